@@ -16,8 +16,8 @@ from scipy.special import expit, logit
 import quantlab as ql
 from benchmarks.common import print_table
 from benchmarks.surveys import Survey
+from quantlab.gathering import gather
 from quantlab.methods.registry import fit_study
-from quantlab.study import gather
 
 BATCH = 100
 SHARES = (0.07, 0.4)

@@ -20,9 +20,9 @@ from quantlab.analyses.planning.forecasts import SoFar
 from quantlab.analyses.planning.goals import Goal, next_round
 from quantlab.analyses.planning.share_plans import best_option, forecast_for
 from quantlab.designs import DESIGNS
+from quantlab.gathering import gather
 from quantlab.intervals import share_interval
 from quantlab.simulation.classifier import Classifier
-from quantlab.study import gather
 
 ROWS = 50_000
 LOOK_EVERY = 25

@@ -7,10 +7,10 @@ from quantlab.methods.classes import methods_for
 from quantlab.methods.registry import METHODS
 from quantlab.study import MAX_REPLICATES, REPLICATES
 from quantlab.ui import controls, frame, show
-from quantlab.ui.data import data_panel
 from quantlab.ui.design import ask_size, design_panel
 from quantlab.ui.estimate import overall, ratings
 from quantlab.ui.estimate.view import Question, all_views
+from quantlab.ui.panel import data_panel
 
 with frame.page("estimate"):
     inputs = design_panel(data_panel(classes=True), scope=True)

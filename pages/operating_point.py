@@ -8,9 +8,9 @@ import streamlit as st
 from quantlab.analyses.thresholds.comparison import rivals
 from quantlab.plots import thresholds as plots
 from quantlab.ui import controls, show, snippets
-from quantlab.ui.data import data_panel
 from quantlab.ui.frame import page
 from quantlab.ui.operating_point import linked, recommendation
+from quantlab.ui.panel import data_panel
 
 VIEWS = {"error": "Error", "roc": "ROC curve", "scores": "Scores", "width": "Corrected interval"}
 FIGURES = {

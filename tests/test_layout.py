@@ -24,6 +24,7 @@ ORDER = [
     "diagnostics",
     "designs",
     "study",
+    "gathering",
     "results",
     "methods",
     "analyses",

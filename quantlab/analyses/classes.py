@@ -13,10 +13,11 @@ from quantlab.counts.classes import class_matrix, in_order, of_sizes
 from quantlab.designs import Sampling
 from quantlab.diagnostics import Diagnostic, sentences
 from quantlab.errors import InputError
+from quantlab.gathering import gather
 from quantlab.methods.classes import fit_classes
 from quantlab.methods.classes.fit import class_names, sides_of
 from quantlab.methods.representative import label_weights
-from quantlab.study import Scope, Study, Target, Validation, gather
+from quantlab.study import Scope, Study, Target, Validation
 
 Sizes = Mapping[Hashable, float]
 MOST_CLASSES = 200

@@ -18,6 +18,7 @@ from quantlab.counts.names import plain, positions
 from quantlab.designs import Sampling
 from quantlab.diagnostics import Code, Diagnostic, found, sentences
 from quantlab.errors import InputError
+from quantlab.gathering import gather
 from quantlab.methods import checks
 from quantlab.methods.carried_rates import by_error_rates
 from quantlab.methods.classes.inverted import inverted_classes
@@ -26,7 +27,7 @@ from quantlab.methods.registry import MethodName, find_method, fit_study
 from quantlab.methods.representative import as_tally
 from quantlab.results.joint import Fit
 from quantlab.results.share import Difference
-from quantlab.study import REPLICATES, Scope, Study, Target, Validation, beyond_plain, gather
+from quantlab.study import REPLICATES, Scope, Study, Target, Validation, beyond_plain
 
 _PAIR = pd.Index(["the first target", "the other target"])
 _SAME_RATES = "The classifier has the same true and false positive rates in both, and in the labelled rows."

@@ -11,9 +11,10 @@ from quantlab.arrays import generator
 from quantlab.counts import Tally
 from quantlab.designs import Sampling
 from quantlab.errors import InputError
+from quantlab.gathering import gather
 from quantlab.methods.registry import MethodName
 from quantlab.results.share import Estimate
-from quantlab.study import REPLICATES, Scope, Study, Target, Validation, gather
+from quantlab.study import REPLICATES, Scope, Study, Target, Validation
 
 _DESCRIBED = (
     "method",

@@ -9,9 +9,10 @@ from quantlab.arrays import Numbers, checked_number, generator, ratio
 from quantlab.counts import Tally
 from quantlab.counts.tallies import NO_OUTPUT
 from quantlab.designs import Sampling
+from quantlab.gathering import gather
 from quantlab.methods.registry import MethodName, fit_study
 from quantlab.results.share import Estimate, as_estimate
-from quantlab.study import REPLICATES, Scope, Study, Target, Validation, gather
+from quantlab.study import REPLICATES, Scope, Study, Target, Validation
 
 
 def estimate(

@@ -15,8 +15,8 @@ from quantlab.counts.parts import Part, single
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import ANSWERS, LabellingSheet, Reading, read_beside, read_file
 from quantlab.readers.pairing import has_validation, paired, shared_count
-from quantlab.readers.profiles import MissingColumn
 from quantlab.readers.ratings import ratings_question
+from quantlab.readers.roles.finder import MissingColumn
 from quantlab.study import REPLICATES, SAMPLINGS
 
 _TWO_COUNTS = re.compile(r"\s*(-?\d+(?:[,_]\d{3})*)\s*(?:/|of)\s*(-?\d+(?:[,_]\d{3})*)\s*")

@@ -8,9 +8,9 @@ from typing import Any
 
 from quantlab.counts import ConfusionMatrix, Counts
 from quantlab.counts.parts import Part
+from quantlab.designs import Sampling
 from quantlab.examples import simulated
 from quantlab.readers import EVERY_CLASS, Reading, read_file
-from quantlab.study import Sampling
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from quantlab.errors import AmbiguousInput
 from quantlab.readers.answers import AS_NAMED, OTHER_CLASS, SCALES
 from quantlab.readers.classes import UnknownClass
 from quantlab.readers.files import read_file
-from quantlab.readers.profiles import MissingColumn
 from quantlab.readers.reading import Reading
-from quantlab.readers.roles import class_named
+from quantlab.readers.roles.finder import MissingColumn
+from quantlab.readers.roles.verdicts import class_named
 from quantlab.readers.scores import THE_VERDICT
 from quantlab.readers.sources import Source
 from quantlab.readers.vocabulary import class_key, sign

@@ -16,9 +16,9 @@ from quantlab.readers.answers import ALL, ANSWERS, Options, checked_answers
 from quantlab.readers.condensing import Progress, understand_table
 from quantlab.readers.counting import reading_of
 from quantlab.readers.matrices import find_matrices, is_small
-from quantlab.readers.profiles import MissingColumn
 from quantlab.readers.reading import Reading
 from quantlab.readers.roles import roles_of
+from quantlab.readers.roles.finder import MissingColumn
 from quantlab.readers.rows import Rows, understand
 from quantlab.readers.sources import Sheet, Source, sheets_of
 from quantlab.readers.tables import Table

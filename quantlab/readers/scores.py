@@ -14,7 +14,8 @@ from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.answers import OTHER_CLASS, Options
 from quantlab.readers.classes import Classes, Counted
-from quantlab.readers.roles import Roles, class_named
+from quantlab.readers.roles import Roles
+from quantlab.readers.roles.verdicts import class_named
 from quantlab.readers.values import decimal_mark, distinct, hundredths, numbers, tidy, widened
 from quantlab.readers.vocabulary import class_key, has, tokens
 

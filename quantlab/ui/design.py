@@ -16,7 +16,8 @@ from quantlab.counts.matrix import ExactRates
 from quantlab.counts.parts import sides
 from quantlab.designs import DESIGNS
 from quantlab.designs.design import Design
-from quantlab.study import Study, Target, Validation, about_bands, gather, scored
+from quantlab.gathering import about_bands, gather
+from quantlab.study import Study, Target, Validation, scored
 from quantlab.ui import controls, fields, links, settings, show, snippets, tab, uploads
 from quantlab.ui.data import Data
 

@@ -8,10 +8,10 @@ from scipy import stats
 import quantlab as ql
 from benchmarks import literal
 from quantlab.analyses.share import run_method
+from quantlab.gathering import gather
 from quantlab.methods.error_adjusted import fitted_beta
 from quantlab.methods.probability_average import POINTS, gauss_points
 from quantlab.simulation.classifier import Classifier
-from quantlab.study import gather
 
 PAPER = list(literal.STATISTICS)
 FROM_COUNTS = PAPER[:4]

@@ -8,11 +8,11 @@ from scipy.special import expit, logit, ndtri
 import quantlab as ql
 from benchmarks import scores as benchmark
 from quantlab.analyses.share import run_method
+from quantlab.gathering import gather
 from quantlab.methods.levels import logistic_fit, score_levels
 from quantlab.methods.mixture import check_mixture
 from quantlab.plots.mixture import mixture_figure
 from quantlab.simulation.classifier import Classifier
-from quantlab.study import gather
 
 SAMPLINGS = ("separate", "random", "by-prediction")
 

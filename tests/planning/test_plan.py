@@ -9,8 +9,8 @@ from quantlab.analyses.planning.allocation import Room, divide, whole
 from quantlab.analyses.planning.assumptions import from_guess, from_pilot, guessed_evidence
 from quantlab.analyses.planning.forecasts import BUDGETS
 from quantlab.analyses.planning.plan import plan_labels
+from quantlab.gathering import gather
 from quantlab.simulation.classifier import Classifier
-from quantlab.study import gather
 
 GUESS = {"tpr": 0.85, "fpr": 0.1, "prevalence": 0.1, "n": 100_000}
 CLASSIFIER = Classifier(tpr=0.85, fpr=0.1)

@@ -12,8 +12,9 @@ from quantlab.analyses.share import run_method
 from quantlab.arrays import checked_number, generator
 from quantlab.counts import ConfusionMatrix, Counts, Tally
 from quantlab.errors import AmbiguousInput, InputError
+from quantlab.gathering import gather
 from quantlab.results.share import Estimate
-from quantlab.study import Study, Target, gather, scored
+from quantlab.study import Study, Target, scored
 from quantlab.theory import corrected_share, flagged_share
 
 SMALL_PILOT = 10

@@ -21,7 +21,8 @@ from quantlab.arrays import checked_number
 from quantlab.counts import Tally
 from quantlab.designs import Sampling, find_design
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.study import SAMPLINGS, Target, Validation, beyond_plain, checked_bands, gather
+from quantlab.gathering import checked_bands, gather
+from quantlab.study import SAMPLINGS, Target, Validation, beyond_plain
 
 
 def plan_labels(

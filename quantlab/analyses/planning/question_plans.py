@@ -28,7 +28,7 @@ from quantlab.arrays import FloatArray, IntArray
 from quantlab.counts import Tally
 from quantlab.designs import find_design
 from quantlab.errors import InputError
-from quantlab.study import gather
+from quantlab.gathering import gather
 
 MOST_STRATA = 500
 MOST_SYSTEMS = 20

@@ -11,10 +11,11 @@ from quantlab.analyses.planning.goals import Goal
 from quantlab.arrays import FloatArray, generator
 from quantlab.counts import Tally
 from quantlab.designs import find_design
+from quantlab.gathering import gather
 from quantlab.methods.classes import fit_classes
 from quantlab.methods.registry import fit_study
 from quantlab.results.influences import Influences
-from quantlab.study import Target, Validation, gather
+from quantlab.study import Target, Validation
 
 Question = Literal["overall", "groups", "difference"]
 QUESTIONS = ("overall", "groups", "difference")

@@ -11,10 +11,11 @@ from quantlab.arrays import FloatArray, Numbers, ratio
 from quantlab.counts import Tally
 from quantlab.counts.tallies import NO_OUTPUT
 from quantlab.designs import Sampling
+from quantlab.gathering import gather
 from quantlab.intervals import share_interval
 from quantlab.methods.direct.sample import sample_of
 from quantlab.methods.representative import as_tally, label_weights
-from quantlab.study import Study, Target, Validation, gather
+from quantlab.study import Study, Target, Validation
 
 ALL = "all"
 

@@ -16,6 +16,7 @@ from quantlab.counts import Tally
 from quantlab.designs import Sampling, find_design
 from quantlab.diagnostics import Code, Diagnostic
 from quantlab.errors import InputError
+from quantlab.gathering import gather
 from quantlab.intervals import Interval
 from quantlab.methods.borrowing import METHOD, MOST_GROUPS
 from quantlab.methods.own_labels import has_own_labels
@@ -23,7 +24,7 @@ from quantlab.methods.registry import fit_study
 from quantlab.results.joint import Fit, Limits
 from quantlab.results.pairs import pair_positions
 from quantlab.results.share import Estimate, as_estimate
-from quantlab.study import Scope, Study, Target, Validation, gather
+from quantlab.study import Scope, Study, Target, Validation
 
 MAX_SYSTEMS = MOST_GROUPS
 UNCORRECTED = "uncorrected"

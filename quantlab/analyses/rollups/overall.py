@@ -17,12 +17,14 @@ from quantlab.analyses.rollups.small_area import small_area
 from quantlab.analyses.rollups.whole import whole
 from quantlab.arrays import generator
 from quantlab.counts import Tally
+from quantlab.designs import Sampling
 from quantlab.diagnostics import Code, Diagnostic, found
 from quantlab.errors import AmbiguousInput, InputError
+from quantlab.gathering import gather
 from quantlab.intervals import Interval
 from quantlab.results.joint import Limits
 from quantlab.results.share import as_estimate
-from quantlab.study import Sampling, Study, Target, Validation, gather, require_plain, scored
+from quantlab.study import Study, Target, Validation, require_plain, scored
 
 _FITS = {"independent": independent, "clustered": clustered, "small-area": small_area, "entity": whole}
 METHODS = ("auto", *_FITS)

@@ -17,16 +17,10 @@ from quantlab.counts import ConfusionMatrix, Counts, Tally
 from quantlab.designs import Sampling, find_design
 from quantlab.diagnostics.wording import RATES_UNKNOWN
 from quantlab.errors import InputError
+from quantlab.gathering import checked_bands, gather
 from quantlab.intervals import share_interval
 from quantlab.methods import representative as reweighting
-from quantlab.study import (
-    Target,
-    Validation,
-    checked_bands,
-    gather,
-    require_plain,
-    scored,
-)
+from quantlab.study import Target, Validation, require_plain, scored
 
 Offer = Validation | Mapping[float, ConfusionMatrix]
 

@@ -15,8 +15,8 @@ from quantlab.cli.progress import progress_bar
 from quantlab.cli.questions import add_scope
 from quantlab.counts.parts import Part, sides, single
 from quantlab.errors import InputError
+from quantlab.gathering import gather
 from quantlab.methods.registry import METHODS
-from quantlab.study import gather
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

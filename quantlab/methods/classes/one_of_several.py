@@ -10,7 +10,8 @@ from quantlab.counts import Counts
 from quantlab.counts.classes import in_order
 from quantlab.diagnostics import Code, Diagnostic, found
 from quantlab.errors import InputError
-from quantlab.study import Study, gather, scored
+from quantlab.gathering import gather
+from quantlab.study import Study, scored
 
 
 def pooling_misleads(study: Study) -> bool:

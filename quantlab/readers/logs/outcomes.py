@@ -10,7 +10,7 @@ from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.logs.joining import raters_in
 from quantlab.readers.logs.table import Answers
-from quantlab.readers.profiles import Profile
+from quantlab.readers.roles.finder import Profile
 from quantlab.readers.values import distinct, either_mark
 from quantlab.readers.wins import points_of
 from quantlab.texts import TEXT

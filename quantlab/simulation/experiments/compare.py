@@ -10,13 +10,15 @@ from numpy.typing import ArrayLike
 from quantlab import words
 from quantlab.arrays import FloatArray, checked, generator
 from quantlab.counts import Tally
+from quantlab.designs import Sampling
 from quantlab.errors import InputError
+from quantlab.gathering import gather
 from quantlab.methods.registry import METHODS, MethodName, find_method
 from quantlab.methods.representative import representative_matrix
 from quantlab.simulation.experiments import samples
 from quantlab.simulation.experiments.reference import Reference, correlation, matched
 from quantlab.simulation.experiments.scores import SCORES, Answers, Trial, scores
-from quantlab.study import Sampling, Study, Validation, gather
+from quantlab.study import Study, Validation
 from quantlab.theory import mse
 
 EXPERIMENTS = {

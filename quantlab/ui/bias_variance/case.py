@@ -13,8 +13,10 @@ from quantlab.errors import InputError
 from quantlab.simulation.correcting import Case
 from quantlab.surfaces import RAREST
 from quantlab.ui import controls, settings, show, tab
-from quantlab.ui.data import Data, ask_counts, data_panel
+from quantlab.ui.data import Data
 from quantlab.ui.design import ask_sampling
+from quantlab.ui.given import ask_counts
+from quantlab.ui.panel import data_panel
 
 EXAMPLE = Case(tpr=0.8, fpr=0.08, prevalence=0.1, n=1000, labels=200)
 KEYS = ("tpr", "fpr", "prevalence", "n", "labels", "random", "labelled_share")

@@ -14,9 +14,10 @@ from quantlab.errors import InputError
 from quantlab.readers import read_dates, read_file, read_numbers, read_table
 from quantlab.simulation.experiments.data import Groups
 from quantlab.ui import controls, fields, show, snippets, strip, tab, uploads
-from quantlab.ui.data import Data, data_panel, example_answers
+from quantlab.ui.data import Data
 from quantlab.ui.design import Inputs, design_panel
 from quantlab.ui.files import File, Reference
+from quantlab.ui.panel import data_panel, example_answers
 
 
 def labelled_inputs() -> Inputs:

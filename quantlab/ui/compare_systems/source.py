@@ -15,9 +15,10 @@ from quantlab.readers.logs.gathering import Given
 from quantlab.ui import controls, show, snippets, strip, tab, uploads
 from quantlab.ui.cache import remembered
 from quantlab.ui.compare_systems import way_in
-from quantlab.ui.data import Data, pick_topic
+from quantlab.ui.data import Data
 from quantlab.ui.files import File, Upload
 from quantlab.ui.model import Systems
+from quantlab.ui.panel import pick_topic
 from quantlab.ui.shelf import SHELF
 from quantlab.ui.strip import Strip
 from quantlab.ui.way_in import open_at

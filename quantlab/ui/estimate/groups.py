@@ -11,10 +11,11 @@ from quantlab.analyses.groups import group_table
 from quantlab.analyses.spread import error_rates
 from quantlab.arrays import generator
 from quantlab.counts import Tally
+from quantlab.gathering import gather
 from quantlab.plots import groups as plots
 from quantlab.plots.periods import timeline
 from quantlab.readers import ROLES
-from quantlab.study import REPLICATES, beyond_plain, gather
+from quantlab.study import REPLICATES, beyond_plain
 from quantlab.ui import controls, fields, settings, show, tab, uploads
 from quantlab.ui.cache import remembered
 from quantlab.ui.design import Inputs

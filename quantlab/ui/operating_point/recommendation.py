@@ -27,8 +27,9 @@ from quantlab.study import beyond_plain, scored
 from quantlab.theory import expected_matrix
 from quantlab.ui import controls, frame, show
 from quantlab.ui.cache import remembered
-from quantlab.ui.data import Data, ask_counts
+from quantlab.ui.data import Data
 from quantlab.ui.design import ask_sampling
+from quantlab.ui.given import ask_counts
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from quantlab.counts import Tally
 from quantlab.counts.parts import Part
 from quantlab.designs import DESIGNS
-from quantlab.ui import data, strip, tab
+from quantlab.ui import data, panel, strip, tab
 from quantlab.ui.plan_labels.question import Request
 from quantlab.ui.strip import Strip
 
@@ -23,6 +23,6 @@ def add_the_labels(bar: Strip, request: Request) -> None:
     """What is counted, and how the labels that the plan builds on were chosen."""
     rows = request.filled.rows if request.filled else request.target
     labels = rows if isinstance(rows, Tally) else None
-    data.name_the_class(data.Data(parts={"": Part(validation=labels)}, target_file=request.file, strip=bar))
+    panel.name_the_class(data.Data(parts={"": Part(validation=labels)}, target_file=request.file, strip=bar))
     sampling = (request.filled.design if request.filled else request.options).get("sampling")
     bar.say("Labels chosen", DESIGNS[sampling].label.lower() if sampling else "none in use yet")

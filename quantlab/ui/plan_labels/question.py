@@ -13,10 +13,13 @@ from quantlab.analyses.planning.result import Plan
 from quantlab.counts import Tally
 from quantlab.errors import InputError
 from quantlab.study import Target, Validation
-from quantlab.ui import controls, data, show, snippets, tab, uploads
+from quantlab.ui import controls, show, snippets, tab, uploads
 from quantlab.ui.cache import remembered
+from quantlab.ui.data import Data
 from quantlab.ui.design import Inputs, design_panel
 from quantlab.ui.files import File
+from quantlab.ui.given import filled_sheets, sheets_code
+from quantlab.ui.panel import data_panel, pick_topic
 
 _STARTS = {"guess": "A guess", "pilot": "Labels so far"}
 _GOALS = {"margin": "A margin", "budget": "A budget"}
@@ -72,7 +75,7 @@ def start() -> str:
 
 def pilot() -> Inputs:
     """The strip of the labels so far, and its questions."""
-    return design_panel(data.data_panel())
+    return design_panel(data_panel())
 
 
 def ask(inputs: Inputs | None) -> Request:
@@ -87,8 +90,8 @@ def ask(inputs: Inputs | None) -> Request:
             topic=inputs.data.topic,
             code=inputs.loading,
         )
-    elif own and (filled := data.filled_sheets(own)):
-        code = f"{_IMPORT}\nfilled = {data.sheets_code(own)}"
+    elif own and (filled := filled_sheets(own)):
+        code = f"{_IMPORT}\nfilled = {sheets_code(own)}"
         level = {"confidence_level": filled._latest.confidence_level}
         request = Request(
             filled=filled, options=level, file=own.rows_file, topic=filled._latest.topic, code=code
@@ -151,7 +154,7 @@ def _of_no_data() -> Request:
 
 
 def _of_rows(file: File) -> Request:
-    topic = data.pick_topic(data.Data(parts=file.reading.parts))
+    topic = pick_topic(Data(parts=file.reading.parts))
     rows = file.reading.parts[topic].target
     if rows is None:
         raise InputError(f"{file.name} holds no rows to count. Upload the classifier's predictions.")

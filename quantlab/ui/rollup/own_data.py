@@ -19,8 +19,8 @@ from quantlab.plots.groups import shares
 from quantlab.results import sentences
 from quantlab.ui import controls, frame, show, uploads
 from quantlab.ui.cache import remembered
-from quantlab.ui.data import data_panel
 from quantlab.ui.design import Inputs, ask_labelled, design_panel
+from quantlab.ui.panel import data_panel
 
 TITLES = {
     "entity": "Whole entities",
