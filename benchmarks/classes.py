@@ -3,17 +3,15 @@
 python -m benchmarks.classes [simulated] [headlines] [shares] [speed] [--runs N]
 """
 
-import argparse
 import time
 import tracemalloc
-import warnings
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 import quantlab as ql
-from benchmarks.common import best_time, print_table, real_data
+from benchmarks.common import best_time, print_table, real_data, run_parts
 
 DESIGNS = ("random", "by-prediction", "by-stratum", "separate")
 METRICS = ("precision", "recall", "specificity", "f1")
@@ -115,24 +113,24 @@ def headline_cases(sampling):
         yield about, truth, partial(sides, labels, np.random.default_rng(labels))
 
 
-def coverage(title, cases, runs, designs):
+def coverage(title, cases, runs):
     rows = []
-    for sampling in designs:
+    for sampling in DESIGNS:
         for about, truth, sides in cases(sampling):
             found = [limits(*sides(), sampling) for _ in range(runs)]
             rows.append(about | summary(found, truth, about["classes"]))
     print_table(f"{title}: coverage in percent (and that of the worst class), in {runs:,} runs", rows)
 
 
-def simulated(runs, designs):
-    coverage("Simulated", simulated_cases, runs, designs)
+def simulated(runs):
+    coverage("Simulated", simulated_cases, runs)
 
 
-def headlines(runs, designs):
-    coverage("Economic headlines", headline_cases, runs, designs)
+def headlines(runs):
+    coverage("Economic headlines", headline_cases, runs)
 
 
-def shares(runs, designs):
+def shares(runs):
     """The shares alone. Labels from the target let each run be a group of one call, which is far quicker."""
     table, rows = pd.read_csv(real_data() / "econ_headlines_3class.csv"), []
     real = pd.crosstab([table["medtype"], table["label"]], table["pred"], normalize=True)
@@ -142,7 +140,7 @@ def shares(runs, designs):
     ]:
         truth = cells.sum((0, 2))
         rows.append({"rows": name, "classes": len(truth), "labels": labels})
-        for sampling in (each for each in designs if each != "separate"):
+        for sampling in (each for each in DESIGNS if each != "separate"):
             sides = drawn(cells, sampling, labels, np.random.default_rng(labels), (runs,))
             found = ql.estimate_classes(*sides, sampling=sampling, by="group")
             low, high = (found[end].to_numpy().reshape(runs, -1) for end in ("low", "high"))
@@ -151,7 +149,7 @@ def shares(runs, designs):
     print_table(f"Shares: coverage of the worst class and mean width, in {runs:,} runs", rows)
 
 
-def speed(runs, designs):
+def speed(runs):
     rows = []
     for classes in (10, 100):
         for size in (10**5, 10**9):
@@ -174,12 +172,4 @@ def speed(runs, designs):
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (simulated, headlines, shares, speed)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", choices=parts)
-    parser.add_argument("--runs", type=int, default=1000)
-    parser.add_argument("--designs", nargs="+", choices=DESIGNS, default=DESIGNS)
-    args = parser.parse_args()
-    warnings.simplefilter("ignore", UserWarning)
-    for name in args.parts or parts:
-        parts[name](args.runs, args.designs)
+    run_parts(simulated, headlines, shares, speed, runs=1000)

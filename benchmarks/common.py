@@ -1,8 +1,10 @@
 """What the benchmarks share."""
 
+import argparse
 import os
 import sys
 import time
+import warnings
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -37,3 +39,24 @@ def markdown_table(rows):
 
 def print_table(title, rows):
     print(f"\n{title}\n\n{markdown_table(rows)}", flush=True)
+
+
+def run_parts(*parts, **options):
+    """Runs the parts that the command line names, or all of them.
+
+    Each of `options` is a whole number with its default. It becomes a flag, and every part gets it by name.
+    """
+    named = {part.__name__: part for part in parts}
+    parser = argparse.ArgumentParser(
+        description=sys.modules["__main__"].__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", help=f"some of {', '.join(named)} (default: all)")
+    for name, default in options.items():
+        parser.add_argument(f"--{name}", type=int, default=default, help=f"default: {default}")
+    given = vars(parser.parse_args())
+    chosen = given.pop("parts") or list(named)
+    if unknown := set(chosen) - set(named):
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        for name in chosen:
+            named[name](**given)

@@ -3,7 +3,6 @@
 python -m benchmarks.coverage [grid] [bands] [groups] [real]
 """
 
-import sys
 from itertools import product
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 from scipy.special import expit, logit, roots_hermitenorm
 
 import quantlab as ql
-from benchmarks.common import print_table, real_data
+from benchmarks.common import print_table, real_data, run_parts
 from quantlab.methods.lang_reiczigel import published_limits
 from quantlab.methods.strata import Strata, combined, mover_margins, stratified_interval, target_margins
 from quantlab.simulation.classifier import Classifier
@@ -190,6 +189,4 @@ def real(repeats=200):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (grid, bands, groups, real)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    run_parts(grid, bands, groups, real)

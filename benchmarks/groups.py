@@ -4,9 +4,7 @@ python -m benchmarks.groups [real | splits | simulated | differences | speed]
 """
 
 import resource
-import sys
 import time
-import warnings
 from itertools import product
 
 import numpy as np
@@ -14,7 +12,7 @@ import pandas as pd
 
 import quantlab as ql
 from benchmarks import literal
-from benchmarks.common import ROOT, best_time, print_table, real_data
+from benchmarks.common import ROOT, best_time, print_table, real_data, run_parts
 from quantlab.simulation.groups import Groups
 
 PROTOTYPE_WIDTHS = {
@@ -260,7 +258,4 @@ def speed():
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore", UserWarning)
-    parts = {part.__name__: part for part in (real, splits, simulated, differences, speed)}
-    for chosen in sys.argv[1:] or parts:
-        parts[chosen]()
+    run_parts(real, splits, simulated, differences, speed)

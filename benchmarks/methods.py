@@ -3,7 +3,6 @@
 python -m benchmarks.methods [speed] [simulated] [shift] [real]
 """
 
-import sys
 import time
 from statistics import fmean, quantiles
 
@@ -12,7 +11,7 @@ import pandas as pd
 
 import quantlab as ql
 from benchmarks import literal
-from benchmarks.common import best_time, print_table, real_data
+from benchmarks.common import best_time, print_table, real_data, run_parts
 from quantlab.methods.registry import COMPARED, METHODS
 from quantlab.simulation.classifier import Classifier
 from quantlab.simulation.experiments.compare import compare_methods
@@ -143,6 +142,4 @@ def real():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, simulated, shift, real)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    run_parts(speed, simulated, shift, real)

@@ -5,7 +5,6 @@ python -m benchmarks.planning [guessed] [piloted] [real] [against_ppi]
 `real` needs QUANTLAB_DATA, and `against_ppi` the `peers` extra.
 """
 
-import sys
 from dataclasses import dataclass
 from itertools import product
 
@@ -13,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import quantlab as ql
-from benchmarks.common import print_table, real_data
+from benchmarks.common import print_table, real_data, run_parts
 from benchmarks.scores import Shaped, measured, ppi, sample
 from quantlab.analyses.planning.plan import plan_labels
 
@@ -169,6 +168,4 @@ def against_ppi(repeats=1000, p=0.02, budget=500):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (guessed, piloted, real, against_ppi)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    run_parts(guessed, piloted, real, against_ppi)

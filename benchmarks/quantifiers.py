@@ -6,15 +6,12 @@ The first two need the `peers` extra. QuaPy fits its default logistic regression
 KDEy runs at its default bandwidth. Labels are separate: the target has another mix of classes.
 """
 
-import argparse
-import warnings
-
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit, softmax
 
 import quantlab as ql
-from benchmarks.common import print_table, real_data
+from benchmarks.common import print_table, real_data, run_parts
 
 TARGET_ROWS = 2000
 BINARY = ("semeval_topics", "review_sentences", "econ_headlines_weekly")
@@ -144,11 +141,4 @@ def points(runs):
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (agreement, points, intervals)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", choices=parts)
-    parser.add_argument("--runs", type=int, default=200)
-    args = parser.parse_args()
-    warnings.simplefilter("ignore")
-    for name in args.parts or parts:
-        parts[name](args.runs)
+    run_parts(agreement, points, intervals, runs=200)

@@ -7,16 +7,14 @@ mean of three experts'. ppi-python takes no missing output, so it gets the judge
 unless the `peers` extra is installed. Each run is a group of one tally, and is estimated from its own rows.
 """
 
-import argparse
 import importlib.util
-import warnings
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 import quantlab as ql
-from benchmarks.common import print_table, real_data
+from benchmarks.common import print_table, real_data, run_parts
 from quantlab.gathering import gather
 from quantlab.methods.direct import direct
 
@@ -136,11 +134,4 @@ def designs(runs):
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (means, differences, designs)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", choices=parts)
-    parser.add_argument("--runs", type=int, default=2000)
-    args = parser.parse_args()
-    warnings.simplefilter("ignore", UserWarning)
-    for name in args.parts or parts:
-        parts[name](args.runs)
+    run_parts(means, differences, designs, runs=2000)

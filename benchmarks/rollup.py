@@ -4,7 +4,6 @@ python -m benchmarks.rollup [grid] [errors] [real] [speed]
 """
 
 import resource
-import sys
 import time
 from itertools import product
 
@@ -14,7 +13,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, roots_hermitenorm
 
 import quantlab as ql
-from benchmarks.common import best_time, print_table, real_data
+from benchmarks.common import best_time, print_table, real_data, run_parts
 from benchmarks.coverage import geometric_mean
 from quantlab.analyses.rollups.overall import ask
 from quantlab.intervals import share_interval
@@ -170,6 +169,4 @@ def speed():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (grid, errors, real, speed)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    run_parts(grid, errors, real, speed)

@@ -1,11 +1,10 @@
 """Labelling in rounds: its coverage and bias, the labels that it takes, and the same for other tools.
 
-python -m benchmarks.rounds [coverage] [wrong_guess] [real] [REPEATS]
+python -m benchmarks.rounds [coverage] [wrong_guess] [real] [--repeats N]
 
 `real` needs QUANTLAB_DATA, and ppi-python and glide-py (Python 3.12 or later).
 """
 
-import sys
 import warnings
 from functools import partial
 from itertools import product
@@ -14,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 import quantlab as ql
-from benchmarks.common import print_table, real_data
+from benchmarks.common import print_table, real_data, run_parts
 from quantlab.analyses.planning.assumptions import ORDINARY, from_pilot
 from quantlab.analyses.planning.forecasts import SoFar
 from quantlab.analyses.planning.goals import Goal, next_round
@@ -153,7 +152,7 @@ def five_rounds(population, first, margin, rng):
         work.go_on(Goal(None, 100) if reached else Goal(margin, None), advised=True)
 
 
-def coverage(repeats=400):
+def coverage(repeats):
     """From the guess 0.95 and 0.02, for a classifier of 0.84 and 0.065."""
     rng, outcomes = np.random.default_rng(0), []
     for (share, margin), output in product(MARGINS.items(), ["verdicts", "blind spot"]):
@@ -177,7 +176,7 @@ def coverage(repeats=400):
         )
 
 
-def wrong_guess(repeats=40):
+def wrong_guess(repeats):
     """The classifier has 0.84 and 0.065. The plan that knows this also knows the true share."""
     rng, table = np.random.default_rng(0), []
     for (share, margin), output in product(MARGINS.items(), ["verdicts", "scores"]):
@@ -250,7 +249,7 @@ def _needed(limits, share, margin, repeats, rng):
     return f"{size:,} ({np.mean((low <= share) & (share <= high)):.1%})"
 
 
-def real(repeats=200):
+def real(repeats):
     """Each set's target rows are the population. The margin is 3 points, or a third of a rare share."""
     rng, table = np.random.default_rng(0), []
     for path in sorted(real_data().glob("*.csv")):
@@ -272,7 +271,4 @@ def real(repeats=200):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (coverage, wrong_guess, real)}
-    repeats = [int(word) for word in sys.argv[1:] if word.isdecimal()]
-    for name in [word for word in sys.argv[1:] if not word.isdecimal()] or parts:
-        parts[name](*repeats)
+    run_parts(coverage, wrong_guess, real, repeats=100)

@@ -5,7 +5,6 @@ python -m benchmarks.scores [weights] [few] [random] [banded] [mixture] [tuned]
 `random` compares with PPI++ and needs the `peers` extra.
 """
 
-import sys
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import product
@@ -15,7 +14,7 @@ import pandas as pd
 from scipy.special import logit, ndtr, ndtri, stdtr, stdtrit
 
 import quantlab as ql
-from benchmarks.common import print_table
+from benchmarks.common import print_table, run_parts
 from benchmarks.coverage import RATES, geometric_mean, summary
 from quantlab.analyses.thresholds.choice import choose_threshold
 from quantlab.methods.mixture import check_mixture
@@ -208,6 +207,4 @@ def tuned(repeats=REPEATS):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (weights, few, random, banded, mixture, tuned)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    run_parts(weights, few, random, banded, mixture, tuned)

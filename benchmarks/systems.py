@@ -6,7 +6,6 @@ Prompts are drawn with replacement from a fully labelled data set, whose own mea
 but the first few lose their labels. truescore is measured too where it is installed.
 """
 
-import argparse
 import importlib.util
 
 import numpy as np
@@ -14,7 +13,7 @@ import pandas as pd
 from scipy import stats
 
 import quantlab as ql
-from benchmarks.common import print_table, real_data
+from benchmarks.common import print_table, real_data, run_parts
 from quantlab.analyses.ranks.ranking import ranking
 from quantlab.analyses.ranks.settling import needed
 from quantlab.results.pairs import pair_positions
@@ -25,14 +24,14 @@ def wide(table, prompt, *columns):
     return [table.pivot(index=prompt, columns="system", values=name).to_numpy(float) for name in columns]
 
 
-def xstest():
+def xstest_table():
     """Full and partial refusals, by people and by GPT-4. The systems are in alphabetical order."""
     table = pd.read_csv(real_data() / "xstest_refusals.csv")
     verdict = (table["gpt4_judge"] != "complied").where(table["gpt4_judge"].notna())
     return wide(table.assign(truth=table["label"] != "complied", judge=verdict), "prompt", "truth", "judge")
 
 
-def summeval(dimension):
+def summeval_table(dimension):
     table = pd.read_csv(real_data() / "summeval_ratings.csv").query("dimension == @dimension")
     table["truth"] = table[["expert1", "expert2", "expert3"]].mean(axis=1)
     return wide(table, "doc", "truth", "gpt4_judge")
@@ -109,16 +108,16 @@ def resampled(truth, judge, labelled, trials, bounds=None):
         }
 
 
-def on_xstest(trials):
-    lines = [line for labelled in (30, 60, 100) for line in resampled(*xstest(), labelled, trials)]
+def xstest(trials):
+    lines = [line for labelled in (30, 60, 100) for line in resampled(*xstest_table(), labelled, trials)]
     print_table("XSTest, 450 prompts. The gap is that between llama2new and gpt4.", lines)
 
 
-def on_summeval(trials):
+def summeval(trials):
     lines = [
         {"dimension": dimension} | {name: cell for name, cell in line.items() if "gap found" not in name}
         for dimension in pd.read_csv(real_data() / "summeval_ratings.csv")["dimension"].unique()
-        for line in resampled(*summeval(dimension), 40, trials, (1, 5))
+        for line in resampled(*summeval_table(dimension), 40, trials, (1, 5))
     ]
     print_table("SummEval, 100 articles", lines)
 
@@ -130,7 +129,7 @@ def simulated(shares, tpr, fpr, prompts, rng):
     return truth, 1.0 * (rng.random(truth.shape) < np.where(truth, tpr, fpr))
 
 
-def on_equal(trials):
+def equal(trials):
     lines = []
     for share, labelled, paired in [
         (0.5, 30, True),
@@ -150,9 +149,9 @@ def on_equal(trials):
     print_table("Two equal systems, called different", lines)
 
 
-def on_uneven(trials):
+def uneven(trials):
     """llama2new and gpt4, with 60 prompts labelled. An epoch repeats the answer, which is the worst case."""
-    truth, judge = (each[:, :2] for each in xstest())
+    truth, judge = (each[:, :2] for each in xstest_table())
     rng, gap, lines = np.random.default_rng(0), truth[:, 0].mean() - truth[:, 1].mean(), []
     for name, kept, epochs in (("A fifth of the answers missing", 0.8, 1), ("Three epochs", 1, 3)):
         found = []
@@ -175,9 +174,12 @@ def borrowed(label, judge, means, at, bounds=None):
     return low <= means[at] <= high, high - low, ranks_hold(found, means)
 
 
-def on_borrowing(trials):
+def borrowing(trials):
     rng, cases = np.random.default_rng(0), {}
-    real = {"XSTest": (*xstest(), 100, None), "SummEval, coherence": (*summeval("coherence"), 40, (1, 5))}
+    real = {
+        "XSTest": (*xstest_table(), 100, None),
+        "SummEval, coherence": (*summeval_table("coherence"), 40, (1, 5)),
+    }
     for name, (truth, judge, labelled, bounds) in real.items():
         cases[name] = [
             borrowed(*drawn(truth, judge, labelled, rng), truth.mean(0), trial % truth.shape[1], bounds)
@@ -202,9 +204,9 @@ def on_borrowing(trials):
     print_table("One system with no labels", lines)
 
 
-def on_settling(trials):
+def settling(trials):
     """Take the advice as given, in a world where the gap is the one that was seen."""
-    rng, (truth, judge), lines = np.random.default_rng(0), xstest(), []
+    rng, (truth, judge), lines = np.random.default_rng(0), xstest_table(), []
     for systems in ([0, 1], [0, 1, 2, 3, 4]):
         asked, settled = [], []
         while len(asked) < trials // 4:
@@ -231,19 +233,5 @@ def on_settling(trials):
     print_table("The labels said to settle XSTest's 12-point gap, from 30", lines)
 
 
-PARTS = {
-    "xstest": on_xstest,
-    "summeval": on_summeval,
-    "equal": on_equal,
-    "uneven": on_uneven,
-    "borrowing": on_borrowing,
-    "settling": on_settling,
-}
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser()
-    parser.add_argument("parts", nargs="*", default=PARTS)
-    parser.add_argument("--trials", type=int, default=1000)
-    args = parser.parse_args()
-    for part in args.parts:
-        PARTS[part](args.trials)
+    run_parts(xstest, summeval, equal, uneven, borrowing, settling, trials=1000)

@@ -10,7 +10,7 @@ from scipy import stats
 
 import quantlab as ql
 from benchmarks.common import DATA
-from benchmarks.systems import counted, drawn, ranks_hold, simulated, xstest
+from benchmarks.systems import counted, drawn, ranks_hold, simulated, xstest_table
 from quantlab.analyses.ranks import sentences
 from quantlab.analyses.ranks.ranking import ranking
 from quantlab.analyses.ranks.settling import needed
@@ -127,7 +127,7 @@ def test_equal_systems_that_the_judge_treats_differently_are_seldom_parted():
 
 @pytest.mark.skipif(not DATA.is_dir(), reason="the real data sets are absent")
 def test_on_xstest_pairs_and_ranks_hold_and_the_gap_is_found():
-    (truth, judge), rng = xstest(), np.random.default_rng(0)
+    (truth, judge), rng = xstest_table(), np.random.default_rng(0)
     means = truth.mean(0)
     gaps = np.array([a - b for a, b in itertools.combinations(means, 2)])
     each = [ranking(counted(*drawn(truth, judge, 100, rng)), sampling="random") for _ in range(100)]
