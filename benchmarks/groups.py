@@ -1,6 +1,6 @@
 """Coverage, width, error and speed of the shares per group.
 
-python -m benchmarks.groups [real | splits | simulated | differences | speed]
+python -m benchmarks.groups [real | splits | shifted | simulated | differences | speed]
 """
 
 import resource
@@ -117,6 +117,41 @@ def splits(repeats=20):
             tables = [judged(*split(data, rng, size), replicates=400, **options) for _ in range(repeats)]
             rows[-1][name] = "{covered}, {width:.2f}".format(**measures(*tables))
     print_table(f"Groups covered and mean width, over {repeats} random splits", rows)
+
+
+def thinned(rows, label, kept, rng):
+    """Without most rows of one class, which moves every group's share and leaves its error rates alone."""
+    return rows[(rows["label"] != label) | (rng.random(len(rows)) < kept)]
+
+
+def alike(rows, share, rng):
+    """100 groups of 100 rows, all drawn with replacement from the same rows so that this share is positive."""
+    own = rows["label"].mean()
+    chances = np.where(rows["label"] == 1, share / own, (1 - share) / (1 - own))
+    drawn = rows.iloc[rng.choice(len(rows), 10_000, p=chances / chances.sum())]
+    return drawn.assign(group=np.arange(len(drawn)) // 100)
+
+
+SHIFTS = {
+    "2% of the positives kept": lambda rows, rng: thinned(rows, 1, 0.02, rng),
+    "2% of the negatives kept": lambda rows, rng: thinned(rows, 0, 0.02, rng),
+    "every group at 1%": lambda rows, rng: alike(rows, 0.01, rng),
+    "every group at 99%": lambda rows, rng: alike(rows, 0.99, rng),
+}
+
+
+def shifted(repeats=10):
+    rows, sets = [], real_sets()
+    for title, move in SHIFTS.items():
+        rows.append({"target": title})
+        for name, data in sets.items():
+            rng = np.random.default_rng(0)
+            cases = (by_row(data, rng, len(data) // 3) for _ in range(repeats))
+            tables = [
+                judged(seen, move(rest, rng), sampling="separate", replicates=400) for seen, rest in cases
+            ]
+            rows[-1][name] = "{covered}, {RMSE:.2f}".format(**measures(*tables))
+    print_table(f"Under `separate`: groups covered and RMSE, over {repeats} random splits", rows)
 
 
 def sampled(rng, variation):
@@ -258,4 +293,4 @@ def speed():
 
 
 if __name__ == "__main__":
-    run_parts(real, splits, simulated, differences, speed)
+    run_parts(real, splits, shifted, simulated, differences, speed)

@@ -176,3 +176,22 @@ def test_labels_drawn_by_score_band_do_not_pull_the_groups_toward_the_favoured_b
         table = ql.estimate_groups(rows, sampling="by-prediction", bands=[0.5], replicates=200)
         errors.append(table["value"].mean() - truth.mean())
     assert abs(np.mean(errors)) < 0.012
+
+
+@pytest.mark.parametrize("share", [0.01, 0.99])
+def test_under_separate_labels_the_groups_add_up_to_the_whole(share, rng):
+    rows = pd.read_csv(benchmark.ROOT / "quantlab/examples/editorials.csv")
+    target = benchmark.alike(rows, share, rng)
+    sides = tallied(rows), tallied(target, labels=False)
+    table, whole = (each(*sides, sampling="separate") for each in (ql.estimate_groups, ql.estimate))
+    assert whole.low - 1e-9 <= table["value"].mean() <= whole.high + 1e-9
+    assert benchmark.covers(table.assign(truth=target.groupby("group")["label"].mean())).mean() > 0.9
+    gap = ql.difference(*sides, groups=(0, 1), sampling="separate")
+    assert gap.value == pytest.approx(table["value"][0] - table["value"][1])
+
+
+def test_few_separate_labels_and_a_weak_classifier_leave_room_for_a_share_near_the_end(rng):
+    rows = pd.read_csv(benchmark.ROOT / "quantlab/examples/editorials.csv")
+    labelled, rest = benchmark.halves(rows, rows["split"] == "validation")
+    table = benchmark.judged(labelled, benchmark.alike(rest, 0.99, rng), sampling="separate")
+    assert table["high"].median() >= 0.99

@@ -7,9 +7,11 @@ import numpy as np
 
 from quantlab.arrays import FloatArray
 from quantlab.intervals import Interval
+from quantlab.methods.carried_rates import carried_rates
+from quantlab.methods.small_area.anchoring import Anchored
 from quantlab.methods.small_area.chunks import Chunk
 from quantlab.methods.small_area.model import METHOD, GroupModel, fit_group_model
-from quantlab.results.joint import Fit, Limits
+from quantlab.results.joint import Fit, Joint, Limits
 from quantlab.study import Study
 
 
@@ -17,7 +19,10 @@ def small_area(study: Study, rng: np.random.Generator) -> Fit:
     """Fit the model, with enough draws for two to fall in each tail."""
     replicates = max(study.replicates, round(4 / (1 - study.confidence_level)))
     model = fit_group_model(replace(study, replicates=replicates), rng)
-    return Fit(GroupDraws(model, study.confidence_level), METHOD, model.assumption, model.diagnostics)
+    joint: Joint = GroupDraws(model, study.confidence_level)
+    if not study.design.from_target:
+        joint = Anchored(joint, study.totals, carried_rates(replace(study, by_group=False)).interval)
+    return Fit(joint, METHOD, model.assumption, model.diagnostics)
 
 
 @dataclass(frozen=True)
