@@ -1,6 +1,6 @@
 """Error, coverage and speed of the rollup.
 
-python -m benchmarks.rollup [grid] [errors] [real] [speed]
+python -m benchmarks.rollup [grid] [errors] [single_rows] [real] [speed]
 """
 
 import resource
@@ -129,6 +129,26 @@ def errors(repeats=400):
     summarised(f"Errors cluster too, {repeats} repeats", cells)
 
 
+def from_single_rows(kind, p, drift, repeats):
+    """Coverage and width, where 15% of the target's own rows are labelled at random."""
+    rng, found = np.random.default_rng(0), []
+    for _ in range(repeats):
+        table = rows(kind, p, ENTITIES, rng, drift)
+        truth = table.groupby("group")["label"].any().mean()
+        partly = table.assign(label=table["label"].astype(float).where(rng.random(len(table)) < 0.15))
+        result = ql.rollup(tallied(partly, label="label"), sampling="random", labelled="rows")
+        found.append((result.low - 1e-9 <= truth <= result.high + 1e-9, result.high - result.low))
+    return np.mean(found, axis=0)
+
+
+def single_rows(repeats=50):
+    table = [{"entities": kind} for kind in KINDS]
+    for row, drift, p in product(table, (0.0, 0.5), (0.02, 0.1)):
+        covers, width = from_single_rows(row["entities"], p, drift, repeats)
+        row[f"p = {p:.0%}{', errors cluster' if drift else ''}"] = f"{covers:.0%}, {100 * width:.1f}"
+    print_table(f"Single labelled rows with their entity: coverage and width, over {repeats} repeats", table)
+
+
 def real():
     table = []
     for name in ("forum_posts_rollup", "tos_clauses_rollup"):
@@ -169,4 +189,4 @@ def speed():
 
 
 if __name__ == "__main__":
-    run_parts(grid, errors, real, speed)
+    run_parts(grid, errors, single_rows, real, speed)

@@ -28,6 +28,10 @@ class Interval(NamedTuple):
     def width(self) -> FloatArray:
         return self.high - self.low
 
+    def spanning(self, other: "Interval") -> "Interval":
+        """The same value, with limits that hold the other's too."""
+        return Interval(self.value, np.minimum(self.low, other.low), np.maximum(self.high, other.high))
+
     def complement(self) -> "Interval":
         """The interval for one minus the value."""
         return Interval(1 - self.value, 1 - self.high, 1 - self.low)

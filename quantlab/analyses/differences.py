@@ -24,7 +24,7 @@ from quantlab.methods.carried_rates import by_error_rates
 from quantlab.methods.classes.inverted import inverted_classes
 from quantlab.methods.classes.one_of_several import pooling_diagnostics, with_all_classes
 from quantlab.methods.registry import MethodName, find_method, fit_study
-from quantlab.methods.representative import as_tally
+from quantlab.methods.representative import as_tally, for_error_rates
 from quantlab.results.joint import Fit
 from quantlab.results.share import Difference
 from quantlab.study import REPLICATES, Scope, Study, Target, Validation, beyond_plain
@@ -172,6 +172,7 @@ def _of_targets(
             fit = replace(fit, assumption=f"{first.design.assumption} {_OWN_LABELS}")
     else:
         fit = _with_shared_labels(first, second, (target, other), method, rng)
+        of_data += found(first.design.from_target and not _labels(other), Code.OTHER_HAS_NO_LABELS)
         for name, side in (("target", target), ("other target", other)):
             unused = _labels(side) > 0 and side != validation
             of_data += found(
@@ -215,9 +216,11 @@ def _with_shared_labels(
     else:
         fit = by_error_rates(first, counts)
     doubts = fit.diagnostics + pooling_diagnostics(first)
-    if not design.from_target and not beyond_plain(first.validation, *targets):
-        doubts += checks.mixture_diagnostics(first)
-        doubts += tuple(each.about(target="other target") for each in checks.mixture_diagnostics(second))
+    if not (beyond_plain(first.validation, *targets) or first.unseen_share.any()):
+        if not design.from_target:
+            doubts += checks.mixture_diagnostics(first)
+        carried = replace(for_error_rates(first), target=second.target)
+        doubts += tuple(each.about(target="other target") for each in checks.mixture_diagnostics(carried))
     assumption = f"{_SAME_RATES} {_FROM_THE_FIRST}" if design.reweights else _SAME_RATES
     return replace(fit, assumption=assumption, diagnostics=doubts)
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from quantlab import words
 from quantlab.arrays import FloatArray, checked
 from quantlab.counts.frames import tally
 from quantlab.counts.names import positions
-from quantlab.counts.tallies import UNLABELLED, Tally
+from quantlab.counts.tallies import Tally
 from quantlab.errors import InputError
 
 _ENDLESS = 1e14
@@ -59,11 +58,4 @@ def in_order(target: Tally, classes: tuple[str, ...]) -> Tally:
             f"lack: their classes are {words.listed(classes, most=10)}. Spell the classes alike on both sides, "
             "or label some rows of that class."
         )
-    scores = None
-    if target.class_scores is not None:
-        scores = np.zeros((len(target.count), len(classes)))
-        scores[:, at] = target.class_scores
-    level, label = at[target.level], np.where(target.label == UNLABELLED, UNLABELLED, at[target.label])
-    return replace(target, classes=classes).with_cells(
-        level=level, label=label, score_sum=level * target.count, class_scores=scores
-    )
+    return target.with_classes(classes, at)

@@ -54,9 +54,12 @@ _ROLES = {
 
 
 class Among(NamedTuple):
-    """For one class counted against the rest: the same rows with all their classes, and that class's name."""
+    """For one class counted against the rest: the same rows with all their classes, and that class's name.
 
-    rows: "Tally"
+    `rows` is None where they could not be kept. Results then warn wherever pooling the rest misleads.
+    """
+
+    rows: "Tally | None"
     name: str
 
 
@@ -327,6 +330,17 @@ class Tally:
             self, **merged({each.name: getattr(self, each.name) for each in fields(self)} | changes)
         )
 
+    def with_classes(self, classes: tuple[str, ...], at: IntArray) -> "Tally":
+        """The same rows under another list of classes, in which its own stand `at` these positions."""
+        scores = None
+        if self.class_scores is not None:
+            scores = np.zeros((len(self.count), len(classes)))
+            scores[:, at] = self.class_scores
+        level, label = at[self.level], np.where(self.label == UNLABELLED, UNLABELLED, at[self.label])
+        return self.with_cells(
+            classes=classes, level=level, label=label, score_sum=level * self.count, class_scores=scores
+        )
+
     def within(self, among: Among | None) -> "Tally":
         """The same rows, as one class of several."""
         return replace(self, among=among)
@@ -334,7 +348,9 @@ class Tally:
     def changed(self, change: Callable[["Tally"], "Tally"]) -> "Tally":
         """After a `change` that holds for the same rows with all their classes too."""
         among = self.among
-        return change(self) if among is None else change(self).within(Among(change(among.rows), among.name))
+        if among is not None and among.rows is not None:
+            among = Among(change(among.rows), among.name)
+        return change(self).within(among)
 
     def cells_at(self, cells: IntArray) -> "Tally":
         """Some of the cells. Every name is kept, so that positions mean the same as here."""
@@ -480,10 +496,20 @@ def merged(tally: dict[str, Any]) -> dict[str, Any]:
 
 
 def _added_among(first: Among | None, second: Among | None) -> Among | None:
-    if (
-        first is None
-        or second is None
-        or (first.name, first.rows.classes) != (second.name, second.rows.classes)
-    ):
-        return None
-    return Among(first.rows + second.rows, first.name)
+    """A part may lack a class. Where one does not know its other classes, the sum does not either."""
+    if first is None or second is None or first.rows is None or second.rows is None:
+        either = first or second
+        return None if either is None else Among(None, either.name)
+    ours, theirs = first.rows.classes or (), second.rows.classes or ()
+    if first.name != second.name and first.name in theirs:
+        raise InputError(
+            f"These tallies cannot be added: one counts the class {first.name!r}, and the other {second.name!r}."
+        )
+    if first.name != second.name or (first.rows.class_scores is None) != (second.rows.class_scores is None):
+        return Among(None, first.name)
+    classes = tuple(dict.fromkeys(ours + theirs))
+    one, other = (
+        rows.with_classes(classes, np.array([classes.index(name) for name in own]))
+        for rows, own in ((first.rows, ours), (second.rows, theirs))
+    )
+    return Among(one + other, first.name)

@@ -38,6 +38,10 @@ class Code(Enum):
         "errs alike on both, and is wrong if it does not. To use each one's own labels, give both some, and say "
         "how they were drawn from it."
     )
+    OTHER_HAS_NO_LABELS = (
+        "No labels were drawn from the other target, so this assumes that the classifier errs there as it does in "
+        "the first. If it does not, even the sign of the difference can be wrong. Label a sample of both."
+    )
     EMPTY_TARGET = "No estimate: the target's total is 0."
     NO_LABELS = "No estimate: there are no labelled rows."
     GROUP_WITHOUT_LABELS = (
@@ -137,6 +141,11 @@ class Code(Enum):
         "This assumes that the classifier has the same true and false positive rates in every group. On real "
         "data that is seldom so, and the intervals then miss far more often than stated. Label a random sample "
         "of rows from 20 or more groups, and give both the labelled rows and the target their group column."
+    )
+    TOO_FEW_OWN_LABELS = (
+        "This assumes that the classifier errs alike in every group. On real data that is seldom so, and the "
+        "intervals then miss far more often than stated. To correct each group from its own labels, label rows "
+        "of every class in every group."
     )
     ONE_CLASS = (
         "Every labelled row is {kind}, so the labels cannot show what the classifier's output means. Label rows "
@@ -313,6 +322,11 @@ class Code(Enum):
     )
     ROWS_CLUSTER = "{dispersion} This formula then tends to count too many. Use method 'auto'."
     ENTITIES_AS_ROWS = "This method treats the labelled rows as drawn one by one. Use method 'entity'."
+    SINGLE_ROWS_LABELLED = (
+        "Labels on single rows show only in part how positives cluster. Where most entities have no positive row "
+        "and the classifier's errors cluster too, the whole interval can be too high. To be sure, label a random "
+        "sample of whole entities."
+    )
     REPORT_THE_RANGE = (
         "A row-level matrix cannot settle how positives cluster, so report the range, which spans the "
         "independent and the clustered formula. Where positives are rare and the classifier's errors cluster "

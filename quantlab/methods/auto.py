@@ -8,6 +8,7 @@ from quantlab.diagnostics import Code, found
 from quantlab.errors import InputError
 from quantlab.methods.carried_rates import carried_rates
 from quantlab.methods.direct import direct
+from quantlab.methods.one_by_one import each_group_shows_every_class
 from quantlab.methods.own_labels import own_labels_first
 from quantlab.methods.sampled import sampled
 from quantlab.methods.small_area import small_area
@@ -29,7 +30,9 @@ def auto(study: Study, rng: np.random.Generator) -> Fit:
 def _for_groups(study: Study, rng: np.random.Generator) -> Fit:
     if not study.beyond_plain and has_grouped_labels(study):
         return small_area(study, rng)
-    if study.grouped and study.design.from_target:
+    if study.grouped and (
+        study.design.from_target or (study.beyond_plain and each_group_shows_every_class(study))
+    ):
         return own_labels_first(study, rng)
     if study.outcome == "rating" or study.scope == "rows":
         need = "A mean rating" if study.outcome == "rating" else "Scope 'rows'"
@@ -37,5 +40,6 @@ def _for_groups(study: Study, rng: np.random.Generator) -> Fit:
             f"{need} for each group needs labels from each group. Give the labelled rows their group."
         )
     fit = carried_rates(study)
-    shared = found(not np.isnan(fit.interval.value).all(), Code.SHARED_RATES)
+    code = Code.TOO_FEW_OWN_LABELS if study.grouped else Code.SHARED_RATES
+    shared = found(not np.isnan(fit.interval.value).all(), code)
     return replace(fit, diagnostics=shared + fit.diagnostics)

@@ -1,7 +1,6 @@
 """The one entry for any file: a matrix, rows, or a tally file."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar
@@ -72,8 +71,11 @@ def read_file(
         raise _pruned(asked, options, lambda options: _one_sheet(sheets, options, read), trials) from None
     if has_several_classes(reading):
         sheet = next(each for each in sheets if each.name == name)
-        with suppress(InputError):  # Such as a report, which holds no full matrix.
-            reading = among(reading, read(sheet, replace(options, classes=ALL, positive=None)))
+        try:
+            whole = read(sheet, replace(options, classes=ALL, positive=None))
+        except InputError:  # Such as a report, which holds no full matrix.
+            whole = None
+        reading = among(reading, whole)
     if len(sheets) == 1:
         return reading
     return replace(

@@ -21,15 +21,18 @@ from quantlab.counts import Counts, Tally
 from quantlab.counts.grid import CONFIDENCE_STEPS
 from quantlab.counts.matrix import RepeatedCounts
 from quantlab.counts.parts import Part
-from quantlab.counts.tallies import KEYS, NAMED_KEYS, NO_OUTPUT, SUMS
+from quantlab.counts.tallies import KEYS, NAMED_KEYS, NO_OUTPUT, SUMS, Among
 from quantlab.errors import InputError
 from quantlab.readers.reading import Reading
 from quantlab.readers.saving import write_file
 
 FORMAT = "quantlab-tally"
-VERSION = 2
+VERSION = 3
 
 _MARK = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT.encode())
+_ONE_OF_SEVERAL = re.compile(
+    r"The positive class is ['\"](?P<name>.*?)['\"].*, against (the other |.+, )|Each of the (?!2 )\d+ classes"
+)
 _SIDES = ("validation", "target", "truth")
 _LARGEST = float(np.finfo(np.float64).max)
 _NAME_TYPES: dict[str, tuple[type, Callable[[Any], Any]]] = {
@@ -88,7 +91,10 @@ def tally_file(reading: Reading) -> bytes:
             cuts = counted.cuts
             grid = None if cuts is None else grids.setdefault(tuple(cuts.tolist()), len(grids))
             places[id(counted)] = len(tallies)
-            tallies.append({"grid": grid, **_stored_tally(counted)})
+            tallies.append(stored := {"grid": grid, **_stored_tally(counted)})
+            if counted.among is not None:
+                rows, name = counted.among
+                stored["among"] = {"tally": None if rows is None else place(rows), "name": name}
         return places[id(counted)]
 
     parts = {topic: _stored_part(part, place) for topic, part in reading.parts.items()}
@@ -195,9 +201,34 @@ def _reading(document: dict[str, Any]) -> Reading:
     )
     notes = tuple(dict.fromkeys(["Read a tally file.", *map(str, document["notes"])]))
     tallies = [_tally(stored, dict(enumerate(grids)), notes) for stored in document["tallies"]]
-    parts = {topic: _part(stored, dict(enumerate(tallies))) for topic, stored in document["parts"].items()}
+    by_place = dict(enumerate(tallies))
+    earlier = _pooled_before_version_3(notes) if document["version"] < 3 else None
+    joined = {
+        at: _within(tallies[at], stored.get("among", earlier), by_place)
+        for at, stored in enumerate(document["tallies"])
+    }
+    parts = {topic: _part(stored, joined) for topic, stored in document["parts"].items()}
     _require(bool(parts), "it has no parts")
     return Reading(parts=parts, notes=notes, answers=_as_text(document["answers"]))
+
+
+def _pooled_before_version_3(notes: tuple[str, ...]) -> dict[str, Any] | None:
+    """Only their notes say that earlier files count one class of several."""
+    for note in notes:
+        if said := _ONE_OF_SEVERAL.match(note):
+            return {"tally": None, "name": said["name"] or "the one counted"}
+    return None
+
+
+def _within(counted: Tally, stored: dict[str, Any] | None, tallies: dict[int, Tally]) -> Tally:
+    if stored is None or counted.outcome != "share":
+        return counted
+    rows, name = None if stored["tally"] is None else tallies[stored["tally"]], str(stored["name"])
+    _require(
+        rows is None or (name in (rows.classes or ()) and bool(np.isclose(rows.total, counted.total))),
+        "one class does not fit the tally of all classes",
+    )
+    return counted.within(Among(rows, name))
 
 
 def _part(stored: dict[str, Any], tallies: dict[int, Tally]) -> Part:

@@ -74,3 +74,67 @@ def test_rows_groups_and_differences_agree_with_the_table(dropped):
     assert gap.value == pytest.approx(own["value"][0] - own["value"][1])
     assert gap.low < 0 < gap.high < gap.low + (own["high"] - own["low"]).min()
     assert [gap.value, gap.low, gap.high] == limits(ql.difference(ash[0], *ash[2:], sampling="separate"))
+
+
+KEPT = Path(__file__).parent / "files"
+BY_CLASS = {"sampling": "by-prediction"}
+RIGHT = 0.1 * 0.9 + 0.1 * 0.4 + 0.8 * 0.01
+
+
+def drawn_by_class(flags=("cat", "dog", "eel")):
+    """A hundred labels from each predicted class, which hold a tenth, a tenth and eight tenths of the rows."""
+    lines = []
+    for flag, other, cats, size in zip(
+        flags, ("dog", "dog", "eel"), (90, 40, 1), (1000, 1000, 8000), strict=True
+    ):
+        lines += [("cat", flag)] * cats + [(other, flag)] * (100 - cats) + [(None, flag)] * (size - 100)
+    return pd.DataFrame(lines, columns=["label", "pred"])
+
+
+def cats(table, **answers):
+    return ql.read_predictions(table, positive="cat", **answers)
+
+
+def pools(warnings):
+    return any("pools all the classes but" in each for each in warnings)
+
+
+def test_a_saved_tally_keeps_the_other_classes(tmp_path):
+    ql.write_tally(cats(drawn_by_class()), tmp_path / "cats.json")
+    for file in (tmp_path / "cats.json", KEPT / "version_3.tally.json"):
+        result = ql.estimate(ql.read_predictions(file), **BY_CLASS)
+        assert (result.value, result.warnings) == (pytest.approx(RIGHT), ())
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_earlier_tally_file_of_one_class_says_that_it_pools(version):
+    counted = ql.read_predictions(KEPT / f"version_{version}.tally.json")
+    assert counted == cats(drawn_by_class())
+    assert "pools all the classes but 'cat'" in ql.estimate(counted, **BY_CLASS).warnings[-1]
+
+
+def test_parts_with_different_classes_add_up():
+    table = drawn_by_class()
+    extra = pd.DataFrame({"label": ["cat", "eel", "fox"], "pred": ["cat", "eel", "fox"]})
+    added, whole = cats(table) + cats(extra), cats(pd.concat([table, extra], ignore_index=True))
+    assert [getattr(ql.estimate(added, **BY_CLASS), name) for name in LIMITS] == limits(
+        ql.estimate(whole, **BY_CLASS)
+    )
+    with pytest.raises(ql.InputError, match="one counts the class 'cat', and the other 'dog'"):
+        cats(table) + ql.read_predictions(table, positive="dog")
+
+
+def test_whatever_must_pool_says_so():
+    table = drawn_by_class()
+    unsure = table.assign(label=table["label"].mask(table.index == 0, "unsure"))
+    for counted in (
+        cats(unsure, unclear="negative"),
+        cats(drawn_by_class("CDE"), flagged_as="C"),
+        cats(table) + ql.tally(flagged=[1], label=[1]),
+    ):
+        assert pools(ql.estimate(counted, **BY_CLASS).warnings)
+    counted = cats(table)
+    assert pools(ql.agreement(counted, **BY_CLASS).attrs["warnings"])
+    assert pools(ql.choose_threshold(counted, prevalence=0.1, n=100, target=counted, **BY_CLASS).warnings)
+    entities = cats(table.assign(entity=table.index // 2))
+    assert pools(ql.rollup(entities, labelled="rows", method="independent", **BY_CLASS).warnings)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.special import expit
 
 import quantlab as ql
 from benchmarks import groups as benchmark
@@ -70,4 +71,50 @@ def test_rows_drawn_by_verdict_are_weighted_to_the_first_target():
     first, second = (ql.Counts(flagged=flagged, total=20_000) for flagged in (7200, 1760))
     assert ql.difference(matrix, first, second, sampling="by-prediction").value == pytest.approx(
         0.4, abs=1e-3
+    )
+
+
+def test_labels_from_the_first_target_alone_are_a_warning_and_the_others_scores_are_checked():
+    rng = np.random.default_rng(0)
+    label = rng.random(6000) < 0.3
+    first = ql.tally(
+        score=expit(rng.normal(3 * label - 1.5)), label=np.where(np.arange(6000) < 900, label, np.nan)
+    )
+    for shift, doubted in ((0, False), (1, True)):
+        other = ql.tally(score=expit(rng.normal(3 * label - 1.5 + shift)))
+        said = " ".join(ql.difference(first, first, other, sampling="random").warnings)
+        assert "No labels were drawn from the other target" in said
+        assert ("other target's scores are not a mixture" in said) == doubted
+
+
+def judged_unevenly(size, shares, rng):
+    """Two groups, of which the classifier favours the first."""
+    second = np.arange(size) >= size // 2
+    label = rng.random(size) < np.take(shares, second)
+    flagged = rng.random(size) < np.where(label, np.where(second, 0.65, 0.95), np.where(second, 0.03, 0.15))
+    return {"group": second * 1, "label": label * 1, "flagged": flagged * 1}
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("role", ["weight", "cluster", "classes"])
+def test_under_separate_each_group_uses_its_own_labels_whatever_the_roles(role):
+    rng = np.random.default_rng(1)
+    labelled, rows = judged_unevenly(4000, [0.5, 0.5], rng), judged_unevenly(40_000, [0.3, 0.4], rng)
+
+    def counted(side, **changes):
+        size = len(side["group"])
+        roles = {"weight": rng.uniform(0.9, 1.1, size), "cluster": np.arange(size) // 2, "classes": [1, 0]}
+        return ql.tally(**side | changes, **{role: roles[role]})
+
+    def table(validation):
+        sides = validation, counted(rows, label=None)
+        if role == "classes":
+            return ql.estimate_classes(*sides, sampling="separate", by="group")[::2]
+        return ql.estimate_groups(*sides, sampling="separate")
+
+    assert table(counted(labelled))["value"].tolist() == pytest.approx([0.3, 0.4], abs=0.03)
+    one_sided = np.where(labelled["group"] & labelled["label"], np.nan, labelled["label"])
+    assert (
+        "label rows of every class in every group"
+        in table(counted(labelled, label=one_sided)).attrs["warnings"][0]
     )

@@ -103,8 +103,8 @@ def test_other_json_is_not_a_tally_file():
 
 
 def test_a_newer_version_asks_for_an_upgrade():
-    with pytest.raises(InputError, match=r"version 3.*Upgrade"):
-        read_tally_file(b'{"format": "quantlab-tally", "version":3}')
+    with pytest.raises(InputError, match=r"version 4.*Upgrade"):
+        read_tally_file(b'{"format": "quantlab-tally", "version":4}')
 
 
 @pytest.mark.parametrize(

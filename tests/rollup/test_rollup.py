@@ -139,3 +139,8 @@ def test_the_studies_closed_forms_match_their_simulations():
     assert closed["simulated"].tolist() == pytest.approx(closed["expected"].tolist(), abs=0.015)
     worst = table.groupby("method")["simulated"].max()
     assert worst["independent"] > 0.05 > 0.02 > worst["clustered"]
+
+
+def test_single_labelled_rows_cover_where_most_entities_have_no_positive():
+    covers, _ = benchmark.from_single_rows("zero-inflated", 0.1, drift=0, repeats=4)
+    assert covers == 1

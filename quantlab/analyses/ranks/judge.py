@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from quantlab.analyses.groups import warned
 from quantlab.analyses.ranks.wins import as_win_rate
 from quantlab.arrays import FloatArray, Numbers, ratio
 from quantlab.counts import Tally
 from quantlab.counts.tallies import NO_OUTPUT
 from quantlab.designs import Sampling
+from quantlab.diagnostics import sentences
 from quantlab.gathering import gather
 from quantlab.intervals import share_interval
+from quantlab.methods.classes.one_of_several import pooling_diagnostics
 from quantlab.methods.direct.sample import sample_of
 from quantlab.methods.representative import as_tally, label_weights
 from quantlab.study import Study, Target, Validation
@@ -57,9 +60,10 @@ def agreement(
     0   all            0.875             0.75
     """
     sides = as_win_rate(validation), as_win_rate(target)
-    return agreement_table(
-        gather(*sides, sampling=sampling, threshold=threshold, bands=bands, confidence_level=confidence_level)
+    study = gather(
+        *sides, sampling=sampling, threshold=threshold, bands=bands, confidence_level=confidence_level
     )
+    return warned(agreement_table(study))
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,8 @@ def agreement_table(study: Study, *, pooled: bool = False) -> pd.DataFrame:
     table = pd.DataFrame(
         {"group": names, "labels": labels if (labels % 1).any() else labels.astype(int), **columns}
     )
-    table.attrs = {"bounds": rows.bounds}
+    doubts = pooling_diagnostics(study) if study.design.reweights else ()
+    table.attrs = {"bounds": rows.bounds, "warnings": sentences(doubts)}
     return table
 
 

@@ -22,6 +22,7 @@ from quantlab.diagnostics import Code, Diagnostic, found
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.gathering import gather
 from quantlab.intervals import Interval
+from quantlab.methods.classes.one_of_several import pooling_diagnostics
 from quantlab.results.joint import Limits
 from quantlab.results.share import as_estimate
 from quantlab.study import Study, Target, Validation, require_plain, scored
@@ -32,7 +33,7 @@ Labelled = Literal["rows", "entities"]
 LABELLED = ("rows", "entities")
 REASONS = {
     "entity": "Whole entities were labelled, so nothing needs to be assumed about how their rows cluster.",
-    "small-area": "The labelled rows carry their entity, so they show how positives and errors cluster.",
+    "small-area": "The labelled rows carry their entity, so they show something of how positives and errors cluster.",
     SPAN: "Labels on single rows, without their entity, cannot tell clustered positives from clustered "
     "errors. The independent formula tends to count too many and the clustered one too few.",
 }
@@ -163,7 +164,9 @@ class Question:
     def _doubts(self, method: str) -> tuple[Diagnostic, ...]:
         matrix = self.study.matrix
         missed = bool(scored(self.study.validation)) and matrix.positives > 0 and matrix.tp == 0
-        doubts = found(missed, Code.NO_POSITIVE_FLAGGED, positives=matrix.positives)
+        doubts = found(missed, Code.NO_POSITIVE_FLAGGED, positives=matrix.positives) + pooling_diagnostics(
+            self.study
+        )
         if method == "independent" and self.dispersion.clustered:
             doubts += (Diagnostic(Code.ROWS_CLUSTER, {"dispersion": str(self.dispersion)}),)
         if method in ("independent", "clustered") and self.labelled == "entities":

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from quantlab.analyses.rollups.clustered import clustered
 from quantlab.analyses.rollups.entities import Entities
 from quantlab.analyses.rollups.result import EntityFit, no_estimate
 from quantlab.arrays import FloatArray
@@ -19,6 +20,21 @@ DRAWS = 1000
 
 
 def small_area(study: Study, entities: Entities, rng: np.random.Generator) -> EntityFit:
+    """The model's value, with an interval that spans the clustered formula's too.
+
+    The model gives every entity some chance of positives, so it counts too many where some entities have none.
+    """
+    fit = _modelled(study, entities, rng)
+    if np.isnan(fit.interval.value) or entities.longest == 1 or not fit.interval.width:
+        return fit
+    interval, rival = fit.interval, clustered(study, entities, rng).interval
+    if not np.isnan(rival.value):
+        interval = interval.spanning(rival)
+    doubts = (*fit.diagnostics, Diagnostic(Code.SINGLE_ROWS_LABELLED))
+    return replace(fit, joint=Limits(interval), diagnostics=doubts)
+
+
+def _modelled(study: Study, entities: Entities, rng: np.random.Generator) -> EntityFit:
     """In each draw of the model, each entity's chance; the interval also flips the entities' own coins."""
     if (entities.count != 1).any():
         raise InputError("The small-area model takes each entity by itself, and these are too many to list.")

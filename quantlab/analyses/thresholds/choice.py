@@ -15,12 +15,14 @@ from quantlab.analyses.thresholds.result import OperatingPoint
 from quantlab.arrays import FloatArray, checked, checked_number, generator
 from quantlab.counts import ConfusionMatrix, Counts, Tally
 from quantlab.designs import Sampling, find_design
+from quantlab.diagnostics import sentences
 from quantlab.diagnostics.wording import RATES_UNKNOWN
 from quantlab.errors import InputError
 from quantlab.gathering import checked_bands, gather
 from quantlab.intervals import share_interval
 from quantlab.methods import representative as reweighting
-from quantlab.study import Target, Validation, require_plain, scored
+from quantlab.methods.classes.one_of_several import pooling_diagnostics
+from quantlab.study import Study, Target, Validation, require_plain, scored
 
 Offer = Validation | Mapping[float, ConfusionMatrix]
 
@@ -82,7 +84,8 @@ def choose_threshold(
         (validation,) = validation.values()
     sampling = sampling or ("separate" if bands is None else "by-prediction")
     low, high = _range(prevalence)
-    curve = _curve(validation, representative(validation, target, sampling, bands))
+    study = _drawn(validation, target, sampling, bands)
+    curve = _curve(validation, validation if study is None else reweighting.representative(study))
     task = Task(
         np.unique(np.linspace(low, high, _PREVALENCES)),
         checked_number("n", n, low=1),
@@ -110,6 +113,7 @@ def choose_threshold(
         warnings=(
             *curve.warnings,
             *_warnings(curve, task, best),
+            *sentences(() if study is None else pooling_diagnostics(study)),
             *(f"Left out: {words.rows(count)} {reason}." for reason, count in left_out.items()),
         ),
         assumption=_assumption(curve, task),
@@ -123,9 +127,17 @@ def representative(
     validation: Offer, target: Target | None, sampling: str | None, bands: ArrayLike | None
 ) -> Offer:
     """`validation`, reweighted to the target if its rows were drawn by prediction."""
+    study = _drawn(validation, target, sampling, bands)
+    return validation if study is None else reweighting.representative(study)
+
+
+def _drawn(
+    validation: Offer, target: Target | None, sampling: str | None, bands: ArrayLike | None
+) -> Study | None:
+    """The study, if its labelled rows need weights."""
     require_plain("The choice of a threshold", validation, target)
     if not find_design(sampling or "separate").reweights and bands is None:
-        return validation
+        return None
     if target is None:
         raise InputError("Rows drawn by prediction need the target, to give each band its true weight.")
     if isinstance(validation, Mapping):
@@ -143,7 +155,7 @@ def representative(
     study.require_plain("The choice of a threshold")
     if study.unseen_share.any():
         raise InputError(RATES_UNKNOWN)
-    return reweighting.representative(study)
+    return study
 
 
 def _range(prevalence: ArrayLike) -> tuple[float, float]:

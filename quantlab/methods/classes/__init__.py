@@ -6,7 +6,8 @@ from quantlab.errors import InputError
 from quantlab.methods.classes.drawn import drawn_classes
 from quantlab.methods.classes.em import em_classes
 from quantlab.methods.classes.fit import ClassFit
-from quantlab.methods.classes.inverted import Carried, inverted_classes
+from quantlab.methods.classes.inverted import Carried, inverted_classes, inverted_in_each_group
+from quantlab.methods.one_by_one import each_group_shows_every_class
 from quantlab.study import Study
 
 CLASS_METHODS = ("auto", "direct", "em")
@@ -32,8 +33,12 @@ def fit_classes(method: str, study: Study) -> ClassFit:
         raise InputError(
             "Scope 'rows' for each group needs labels from each group. Give the labelled rows their group."
         )
-    fit = inverted_classes(study)
-    return fit.noting(Diagnostic(Code.SHARED_MATRIX)) if study.by_group else fit
+    if not study.by_group:
+        return inverted_classes(study)
+    if each_group_shows_every_class(study):
+        return inverted_in_each_group(study)
+    code = Code.TOO_FEW_OWN_LABELS if study.grouped else Code.SHARED_MATRIX
+    return inverted_classes(study).noting(Diagnostic(code))
 
 
 def methods_for(study: Study) -> tuple[str, ...]:

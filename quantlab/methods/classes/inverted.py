@@ -16,11 +16,13 @@ from quantlab.methods.classes.fit import ClassFit, class_names, naming, no_estim
 from quantlab.methods.classes.inversion import Inversion, OneClass
 from quantlab.methods.classes.outputs import Outputs, in_parts, mean_chances, tilt_toward, tilted
 from quantlab.methods.clusters import clustering, labelled_groups
+from quantlab.methods.one_by_one import each_group
 from quantlab.methods.representative import label_weights
 from quantlab.results.joint import Joint, Limits
 from quantlab.study import Study
 
 ASSUMPTION = "The classifier treats each true class in the target as it does in the labelled rows."
+_OWN_ROWS = "In each group the classifier treats each true class as it does in that group's labelled rows."
 _EVENED = 0.1
 """The part of a first estimate that is spread evenly over the classes, so that the tilt slights none."""
 
@@ -38,6 +40,19 @@ def inverted_classes(study: Study) -> ClassFit:
     for at, position in enumerate(np.flatnonzero(carried.known)):
         joints[position] = OneClass(inversion, at, study.by_group)
     return ClassFit(joints, method, ASSUMPTION, carried.diagnostics(inversion))
+
+
+def inverted_in_each_group(study: Study) -> ClassFit:
+    """Each group from its own labelled rows, which every group must have."""
+    fits = [(group, inverted_classes(group.study)) for group in each_group(study)]
+    joints = []
+    for of_class in zip(*(fit.joints for _, fit in fits), strict=True):
+        *limits, errors = np.transpose(
+            [(*each.limits.interval, each.limits.standard_error) for each in of_class]
+        )
+        joints.append(Limits(Interval(*limits), errors))
+    said = tuple(each for group, fit in fits for each in group.saying(fit.diagnostics))
+    return ClassFit(joints, fits[0][1].method, _OWN_ROWS, said)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from quantlab.study import Study, scored
 def pooling_misleads(study: Study) -> bool:
     """Whether the labelled rows were read as one class of several, under a design that tells the others apart."""
     design, side = study.design, study.validation
-    if side.among is None or len(side.among.rows.classes or ()) < 3:
+    if side.among is None or (side.among.rows is not None and len(side.among.rows.classes or ()) < 3):
         return False
     if study.target == Counts(flagged=study.matrix.flagged, total=study.matrix.total):
         return False
@@ -28,6 +28,8 @@ def with_all_classes(study: Study) -> tuple[Study, int] | None:
     """Where pooling misleads and both sides know every class: that study, and the place of the class counted."""
     ours, theirs = study.validation.among, getattr(study.target, "among", None)
     if ours is None or theirs is None or not pooling_misleads(study):
+        return None
+    if ours.rows is None or theirs.rows is None:
         return None
     at_cut = scored(study.validation) or scored(study.target)
     if (

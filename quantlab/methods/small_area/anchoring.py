@@ -36,8 +36,8 @@ class Anchored:
         value, low, high = found.interval
         # The least certain groups give way most, and one that is fully labelled stays exact.
         give = ratio(high - low, self._mean(high - low), empty=0.0)
-        low = np.maximum(low - give * max(self._mean(low) - self.whole.low, 0), 0)
-        high = np.minimum(high + give * max(self.whole.high - self._mean(high), 0), 1)
+        low = np.maximum(low - give * np.maximum(self._mean(low) - self.whole.low, 0), 0)
+        high = np.minimum(high + give * np.maximum(self.whole.high - self._mean(high), 0), 1)
 
         def moved(shift: float) -> FloatArray:
             return np.asarray(np.clip(expit(logit(value) + shift), low, high))
@@ -50,5 +50,5 @@ class Anchored:
 
     def difference(self, first: int, second: int) -> Limits:
         found, values = self.groups.difference(first, second), self.limits.interval.value
-        value, (_, low, high) = values[first] - values[second], found.interval
-        return replace(found, interval=Interval(value, np.minimum(low, value), np.maximum(high, value)))
+        value = values[first] - values[second]
+        return replace(found, interval=Interval(value, value, value).spanning(found.interval))
