@@ -148,6 +148,12 @@ class Study:
         return needed and self.scope == "population" and self.all_labelled and not weighted
 
     @property
+    def target_too_small(self) -> bool:
+        """Whether the target should give the labelled rows their weights, and has fewer rows than they are."""
+        one_matrix = not np.ndim(self.validation.total)
+        return self.design.needs_sizes and one_matrix and self.labels > self.totals.sum() + 0.5
+
+    @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
         """What the data leaves out or leaves unused, whatever the method."""
         sides = {Code.LEFT_OUT_OF_TARGET: self.target}
@@ -167,6 +173,9 @@ class Study:
             ),
             *find_design(self.sampling).diagnostics(self.validation),
             *found(self.sizes_unknown, Code.SIZES_UNKNOWN),
+            *found(
+                self.target_too_small, Code.FEWER_ROWS_THAN_LABELS, rows=self.totals.sum(), labels=self.labels
+            ),
             *found(isinstance(self.validation, ExactRates), Code.EXACT_RATES),
         )
 

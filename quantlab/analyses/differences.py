@@ -72,7 +72,7 @@ def difference(
     Returns
     -------
     Difference
-        With `value`, `low`, `high`, `standard_error`, `raw`, `verdict`, `assumption` and `warnings`.
+        With `value`, `low`, `high`, `standard_error`, `raw`, `verdict`, `groups`, `assumption` and `warnings`.
 
     Examples
     --------
@@ -100,7 +100,9 @@ def difference(
     study = gather(validation, target, by_group=True, **options)
     at = _positions(study, groups)
     fit = fit_study(method, study, generator(rng))
-    return _difference(fit, at, raw_value(study)[at], study, study.diagnostics)
+    first, second = plain(group_names(study.target)[at])
+    result = _difference(fit, at, raw_value(study)[at], study, study.diagnostics)
+    return replace(result, groups=(first, second))
 
 
 def _difference(

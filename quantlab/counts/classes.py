@@ -34,13 +34,23 @@ def of_sizes(sizes: Mapping[Any, float]) -> Tally:
     others = [f"not {names[0]}"] if len(names) == 1 else []
     return tally(
         flagged=pd.Series(names, dtype=object),
-        count=amounts / amounts.sum() * _ENDLESS,
+        count=as_exact(amounts),
         classes=[*names, *others],
     )
 
 
+def as_exact(amounts: FloatArray) -> FloatArray:
+    """Numbers of rows in the same proportions, and so large that the proportions have no noise."""
+    return np.asarray(amounts / amounts.sum() * _ENDLESS)
+
+
+def is_whole(total: float) -> bool:
+    """Whether sizes with this sum are shares or percentages, to within their rounding."""
+    return any(abs(total / whole - 1) < 0.015 for whole in (1, 100))
+
+
 def is_exact(total: float) -> bool:
-    """Whether a target of so many rows was made by `of_sizes`, so that the number means nothing to people."""
+    """Whether a target of so many rows was made by `as_exact`, so that the number means nothing to people."""
     return math.isclose(total, _ENDLESS)
 
 

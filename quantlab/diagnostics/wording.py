@@ -33,6 +33,10 @@ class Code(Enum):
         "its number of labels. If the labelled rows were drawn from a larger set, this result does not hold for "
         "that set. Give all of its rows, or their counts, as the rows to count."
     )
+    FEWER_ROWS_THAN_LABELS = (
+        "The {target} has only {rows} rows, so the {labels} labelled rows cannot have been drawn from it. If each "
+        "of its lines stands for many rows or for an area, say which column holds that number."
+    )
     UNUSED_LABELS = (
         "The {target} has {labels} of its own, which this result does not use. It assumes that the classifier "
         "errs alike on both, and is wrong if it does not. To use each one's own labels, give both some, and say "

@@ -93,6 +93,7 @@ def mean_rating(result: Estimate) -> go.Figure:
 def difference(result: Difference) -> go.Figure:
     """The corrected difference with its interval and the raw one, against the line of no difference."""
     scale, unit = (100, "percentage points") if result.bounds is None else (1, "the ratings' units")
+    first, second = map(style.text, result.groups or ("The first", "the second"))
     traces: list[dict[str, Any]] = [
         {
             "x": [scale * result.low, scale * result.high],
@@ -110,7 +111,7 @@ def difference(result: Difference) -> go.Figure:
     return style.figure(
         traces,
         height=260,
-        xaxis={"title": {"text": f"The first less the second, in {unit}"}, "zeroline": False},
+        xaxis={"title": {"text": f"{first} less {second}, in {unit}"}, "zeroline": False},
         yaxis={"range": [-0.6, 1.7], "fixedrange": True},
         shapes=[zero],
         showlegend=False,

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from quantlab.readers.dates import spacing
+
 _NUMBERED = (
     ("week", r"(?P<year>\d{4})[-_ /]?(?:w|wk|week|kw|cw)[-_ ]?(?P<part>\d\d?)"),
     ("week", r"(?:w|wk|week|kw|cw)[-_ ]?(?P<part>\d\d?)(?:[-_ /,]+(?P<year>\d{4}))?"),
     ("quarter", r"(?:fy ?)?(?P<year>\d{4})[-_ /]?q(?P<part>[1-4])"),
-    ("quarter", r"q(?P<part>[1-4])[-_ /,]+(?:fy ?)?(?P<year>\d{4})"),
+    ("quarter", r"q(?P<part>[1-4])[-_ /,']+(?:fy ?)?(?P<year>\d{4}|\d\d)"),
     ("half-year", r"(?P<year>\d{4})[-_ /]?h(?P<part>[12])"),
     ("month", r"(?P<year>\d{4})[-_ ]?m(?P<part>\d\d?)"),
 )
@@ -21,7 +23,7 @@ _MONTHS = {
     for names in (calendar.month_abbr, calendar.month_name)
     for at, name in enumerate(names)
     if at
-}
+} | {"sept": 9}
 
 
 class Timeline(NamedTuple):
@@ -55,11 +57,21 @@ def timeline(names: Iterable[object], column: str = "") -> Timeline | None:
             return Timeline(
                 {text: text for text in sorted(texts, key=lambda text: _place(pattern, text))}, unit
             )
-    if all(text.casefold() in _MONTHS for text in texts):
-        return Timeline(
-            {text: text for text in sorted(texts, key=lambda text: _MONTHS[text.casefold()])}, "month"
-        )
-    return None
+    return _of_month_names(texts, with_years=unit_named in ("month", "period"))
+
+
+def _of_month_names(texts: list[str], *, with_years: bool) -> Timeline | None:
+    """Such as Nov, or `with_years` Nov-23. With no year, an unbroken run of months may pass New Year."""
+    year = r"(?:[-_ /,']+(?P<year>\d{4}" + (r"|\d\d" if with_years else "") + "))?"
+    found = {text: re.fullmatch(rf"({'|'.join(_MONTHS)}){year}", text.casefold()) for text in texts}
+    places = {text: (each["year"] or "", _MONTHS[each[1]]) for text, each in found.items() if each}
+    if len(places) < len(texts) or len({len(year) for year, _ in places.values()}) > 1:
+        return None
+    months = {month for year, month in places.values() if not year}
+    starts = [month for month in months if (month - 2) % 12 + 1 not in months]
+    first = starts[0] if len(starts) == 1 and len(months) > 2 else 1
+    order = sorted(texts, key=lambda text: (places[text][0], (places[text][1] - first) % 12))
+    return Timeline({text: text for text in order}, "month")
 
 
 def _place(pattern: str, text: str) -> tuple[str, int]:
@@ -73,12 +85,8 @@ def _of_dates(texts: list[str]) -> Timeline | None:
     dates = pd.to_datetime(days, format="%Y-%m-%d", errors="coerce").sort_values()
     if dates.hasnans:
         return None
-    unit, form = "day", "%Y-%m-%d"
-    if dates.dt.is_year_start.all():
-        unit, form = "year", "%Y"
-    elif dates.dt.is_month_start.all():
-        unit, form = "month", "%b %Y"
-    elif dates.dt.weekday.nunique() == 1:
-        unit = "week"
-    titles = {texts[at]: title for at, title in dates.dt.strftime(form).items()}
+    unit = spacing(pd.Index(dates))
+    named = {"year": "%Y", "month": "%b %Y", "quarter": "%Y Q%q"}
+    shown = dates.dt.to_period("D").dt.strftime(named.get(unit, "%Y-%m-%d"))
+    titles = {texts[at]: title for at, title in shown.items()}
     return Timeline(titles, unit, dates.dt.strftime("%Y-%m-%d").tolist())

@@ -51,6 +51,10 @@ OTHERS = (
     Look("#7F9A2E", "dash", "pentagon"),
     Look("#D9647A", "dot", "hexagram"),
     Look("#7C8BA8", "solid", "triangle-right"),
+    Look("#C2733F", "dash", "x"),
+    Look("#5F6FD1", "longdash", "cross"),
+    Look("#8C6D62", "dot", "hourglass"),
+    Look("#4F9E86", "dashdot", "bowtie"),
 )
 """For series with no fixed meaning, such as other methods."""
 

@@ -59,7 +59,8 @@ def reading_of(rows: Rows, options: Options) -> Reading:
             if isinstance(answer, str) and not answer
         },
         choices=rows.choices,
-        unused=rows.roles.unused,
+        unused={**rows.roles.doubtful, **rows.roles.unused},
+        size=rows.size,
         scorings=scorings,
     )
 

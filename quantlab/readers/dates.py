@@ -41,6 +41,7 @@ def read_dates(column: pd.Series, *, period: str | None = None, order: str | Non
     parts = filled.str.replace(r"(\d)(?:st|nd|rd|th)\b", r"\1", regex=True).str.replace(
         "[-/., ]+", " ", regex=True
     )
+    parts = parts.str.replace(r"(?i)\bsept\b", "Sep", regex=True)
     if period:  # 20241105, and 202411 unless that could be a week's number.
         day = r"(\d\d)" if period == "week" else r"(\d\d)?"
         parts = parts.str.replace(rf"^((?:19|20)\d\d)(\d\d){day}$", r"\1 \2 \3", regex=True).str.strip()
@@ -82,11 +83,12 @@ def are_dates(column: pd.Series, period: str | None) -> bool:
 
 
 def spacing(days: pd.Index) -> str:
-    """What to call dates that were not grouped: months if each is a first, weeks if all share a weekday."""
+    """What to call dates that were not grouped: the longest period that all of them begin, or all end."""
     dates = pd.to_datetime(days)
-    if len(dates) > 2 and (dates.day == 1).all():
-        return "month"
-    return "week" if len(dates) > 2 and dates.day_of_week.nunique() == 1 else "day"
+    for unit, least in (("year", 1), ("quarter", 3), ("month", 1)):
+        if len(dates) >= least and any(getattr(dates, f"is_{unit}_{end}").all() for end in ("start", "end")):
+            return unit
+    return "week" if dates.day_of_week.nunique() == 1 else "day"
 
 
 def without_times(column: pd.Series) -> pd.Series:

@@ -29,13 +29,13 @@ class Reading:
     choices: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
     """For arguments that are not column names (`positive`, `truth`, `period`), what they could be."""
     unused: Mapping[str, str] = field(default_factory=dict)
-    """By role, a column that looks like a weight or a cluster, and that nothing was said about."""
+    """By role, a column that looks like a weight, a cluster or the label, and that nothing was said about."""
     scorings: Mapping[str, Scoring] = field(default_factory=dict)
     """For each part that is counted by scores, how they follow from the file's own column."""
     whole: "Reading | None" = None
     """Where three or more classes were counted against the rest: the same file with all of them kept."""
     size: float | None = None
-    """Where a matrix has its predicted classes' sizes beside it: their sum, in the file's own unit."""
+    """Where the file gives the predicted classes' sizes: their sum, in the file's own unit."""
 
     @property
     def settled(self) -> dict[str, object]:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.arrays import MAX_COUNT, FloatArray
+from quantlab.counts.classes import as_exact, is_whole
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.answers import EVERY_CLASS, OTHER_CLASS, ROLES, SCALES, UNCLEAR, Options
@@ -56,6 +57,8 @@ class Rows:
     """With bounds, the labels, by their column."""
     sums: pd.DataFrame | None = None
     """Where lines were condensed, what the rows of each add up to."""
+    size: float | None = None
+    """Where the lines hold areas, their sum."""
 
     def about(self, subject: Subject, note: str) -> str:
         """`note`, with its subject recorded."""
@@ -98,7 +101,10 @@ def understand(table: pd.DataFrame, roles: Roles, options: Options, lines: Float
                 "workbook in a spreadsheet program and save it, so that its formulas are worked out."
             )
     lines = np.ones(len(table)) if lines is None else lines
-    weights = lines * (whole_numbers(table[columns["count"]], options) if "count" in columns else 1)
+    if (areas := _areas(table, roles, options)) is not None:
+        weights = as_exact(lines * areas)
+    else:
+        weights = lines * (whole_numbers(table[columns["count"]], options) if "count" in columns else 1)
     rows = Rows(table, roles, weights, pd.DataFrame(index=table.index), answers=dict(columns))
     if options.bounds is not None:
         _ratings(rows, options)
@@ -106,21 +112,39 @@ def understand(table: pd.DataFrame, roles: Roles, options: Options, lines: Float
         _classes(rows, options)
     _names(rows, options)
     _design(rows, options)
-    size = words.rows(lines.sum(), "line") + " that stand for " if "count" in columns else ""
     named = {role: [columns[role]] for role in ("label", *ROLES) if role in columns}
     named |= {"label": list(roles.raters)} if roles.raters else {}
     named |= {"score": list(roles.per_class.values())} if roles.per_class else {}
     in_words = _IN_WORDS | ({"flagged": "flagged rows (K)"} if "total" in columns else {})
     used = ", ".join(f"{in_words.get(role, role)} {words.listed(names)}" for role, names in named.items())
-    what = (
-        f"{words.number(weights.sum())} entities"
-        if size and "total" in columns
-        else words.rows(weights.sum())
-    )
+    what = words.rows(weights.sum())
+    if areas is not None:
+        total = float(lines @ areas)
+        what, rows.size = (
+            f"areas or shares that add up to {words.number(total)}",
+            None if is_whole(total) else total,
+        )
+    elif "count" in columns and "total" in columns:
+        what = f"{words.number(weights.sum())} entities"
+    size = words.rows(lines.sum(), "line") + " that stand for " if "count" in columns else ""
     rows.notes.insert(0, rows.about("table", f"Read {size}{what}. Columns used: {used}."))
     if len(roles.raters) > 1:
         rows.answers |= {"label": roles.raters, **options.given("combine")}
     return rows
+
+
+def _areas(table: pd.DataFrame, roles: Roles, options: Options) -> FloatArray | None:
+    """The sizes in a table of predicted classes, if they are areas or shares. Unlike counts of rows, they are exact."""
+    if roles.columns.keys() != {"flagged", "count"} or not table[roles.columns["flagged"]].is_unique:
+        return None
+    column = table[roles.columns["count"]]
+    values = read_numbers(column, options.decimal, counts=True).astype(np.float64)
+    usable = ((values >= 0) & (values <= MAX_COUNT)).all() and values.any()
+    return (
+        values
+        if usable and ((values % 1).any() or vocabulary.has(str(column.name), vocabulary.AREA))
+        else None
+    )
 
 
 def whole_numbers(column: pd.Series, options: Options) -> FloatArray:
@@ -138,7 +162,9 @@ def _names(rows: Rows, options: Options) -> None:
     if "group" in columns:
         rows.shared["group"], period = read_groups(table[columns["group"]], options)
         names = rows.shared["group"].cat.categories
-        groups = words.rows(len(names), spacing(names) if period == "day" else period or "group")
+        groups = words.rows(
+            len(names), spacing(names) if period == "day" and len(names) > 2 else period or "group"
+        )
         start = ", each from its Monday" if period == "week" else ""
         rows.notes.append(rows.about("groups", f"There are {groups}{start}."))
         if period:

@@ -37,6 +37,7 @@ TOTAL = _words("grand total totals all sum subtotal overall gesamt summe totaal 
 METRIC = _words(
     "precision recall sensitivity specificity accuracy f1 support error err rate ppv npv tpr fpr percent % pct"
 )
+AREA = frozenset({"area", "hectares", "ha", "acres", "km2", "km"})
 COUNT = _words("count counts cnt freq frequency n num len size total cases records rows row obs anzahl star")
 ABOUT = _words(
     "id ids reason reasoning rationale explanation critique comment comments note notes text prompt version date "

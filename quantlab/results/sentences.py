@@ -69,8 +69,8 @@ def width_split(result: Estimate) -> str:
     part = result.width_from_labels
     if part is None or math.isnan(part) or math.isnan(result.value):
         return ""
-    cure = "More labels would narrow it most." if part >= 0.5 else "Counting more rows would narrow it most."
+    cure = "More labels" if part >= 0.5 else "Counting more rows, or more clusters if they come in clusters,"
     return (
         f"{part:.0%} of the uncertainty (squared width) comes from the labelled rows, and {1 - part:.0%} from the "
-        f"number of rows counted. {cure}"
+        f"number of rows counted. {cure} would narrow it most."
     )

@@ -106,6 +106,8 @@ class Difference(Card):
     scope: Scope = "population"
     bounds: tuple[float, float] | None = None
     """The range of the ratings, if the value is a difference of their means."""
+    groups: tuple[str, str] | None = None
+    """The names of the first and the second, if they are groups."""
     _diagnostics: tuple[Diagnostic, ...] = field(default=(), repr=False, compare=False)
 
     @property
@@ -119,6 +121,7 @@ class Difference(Card):
             [
                 f"Difference: {value} ({words.level(self.confidence_level)} interval {low} to {high}), so the "
                 f"first is {self.verdict}",
+                *([] if self.groups is None else ["First: {!r}. Second: {!r}.".format(*self.groups)]),
                 f"Raw difference: {raw}",
                 *_closing_lines(self),
             ]

@@ -31,6 +31,8 @@ class Data:
     warnings: tuple[str, ...] = ()
     across_topics: str = ""
     """What a table of all topics assumes, to be said beside it."""
+    sheet_class: str = ""
+    """The class that filled sheets ask for, where they name it."""
     is_example: bool = False
     code: str = ""
     """Python that defines `validation` and `target`."""
@@ -40,7 +42,7 @@ class Data:
     def positive(self) -> str:
         """The name of the class that is counted, where a file gives one that says more than "positive"."""
         file = self.validation_file or self.target_file
-        name = file.positive if file else ""
+        name = file.positive if file else self.sheet_class
         return (
             "" if name.casefold() in ("1", "true", "positive", AS_NAMED, OTHER_CLASS, EVERY_CLASS) else name
         )

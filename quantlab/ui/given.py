@@ -137,6 +137,7 @@ def _from_sheets(bar: Strip, own: Own, filled: FilledSheet) -> Data:
         answers=own.answers,
         target_file=own.rows_file,
         warnings=filled.warnings,
+        sheet_class=filled._latest.positive,
         code=f"import quantlab as ql\n\nvalidation = target = {sheets_code(own)}.rows",
         strip=bar,
     )

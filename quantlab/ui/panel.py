@@ -69,7 +69,7 @@ def data_panel(
             data = own_data(bar, own, examples, wants_rows=target, two_counts=two_counts, classes=classes)
         except show.Waiting:
             if target:  # An empty sidebar closes, which would move the form that is being filled in.
-                st.sidebar.caption("Settings follow once the data is whole.")
+                st.sidebar.caption("The settings appear once you have given the data.")
             raise
         name_the_class(data)
     else:
@@ -142,7 +142,8 @@ def name_the_class(data: Data) -> None:
         )
         return
     if own and own.sheets and data.target_file is None:
-        data.strip.say("Counting", "the class that the sheet asks for")
+        named = data.sheet_class
+        data.strip.say("Counting", f"the class {named!r}" if named else "the class that the sheet asks for")
         return
     files = [file for file in (data.validation_file, data.target_file) if file and file.positive]
     names = {

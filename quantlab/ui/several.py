@@ -15,6 +15,7 @@ from quantlab.ui.model import Own
 
 MOST_TYPED = 8
 _UNITS = {"size": "Counts of rows or pixels", "area": "Areas or shares"}
+_SIZE: dict[str, Any] = {"min_value": 0.0, "max_value": float(links.LARGEST), "format": "%.15g"}
 Offer = Callable[[list[Draft]], None]
 
 
@@ -90,12 +91,9 @@ def matrix_form(offer: Offer) -> None:
                         )
                     )
             with last:
-                size: dict[str, Any] = {
-                    "min_value": 0.0,
-                    "max_value": float(links.LARGEST),
-                    "format": "%.15g",
-                }
-                boxes.append(_box(f"Size of predicted {said}", (said,), label_visibility="collapsed", **size))
+                boxes.append(
+                    _box(f"Size of predicted {said}", (said,), label_visibility="collapsed", **_SIZE)
+                )
         unit = list(_UNITS).index(space.mine().sizes_heading)
         st.radio("The sizes are", _UNITS, unit, format_func=_UNITS.get, key="several_unit", horizontal=True)
         st.form_submit_button("Use this matrix", type="primary", on_click=send)
@@ -115,29 +113,28 @@ def sizes_form(own: Own, offer: Offer) -> None:
     """How many rows were predicted as each class."""
 
     def send() -> None:
-        lines = [(name, count or 0) for (_, _, name), count in _sent(boxes).items()]
+        lines = [(name, f"{count or 0:.15g}") for (_, _, name), count in _sent(boxes).items()]
         offer(
             [
                 Draft(
                     TYPED_SIZES,
                     _as_csv([("predicted", "count"), *lines]),
                     "rows",
-                    {"flagged": "predicted", "count": "count"},
+                    {"flagged": "predicted", "count": "count", "decimal": "point"},
                 )
             ]
         )
 
-    whole: dict[str, Any] = {
-        "min_value": 0,
-        "max_value": links.LARGEST,
-        "step": 1,
-        "placeholder": "0",
-        "width": 150,
-    }
     with st.form("several_sizes", border=False):
-        st.caption("How many rows, or pixels of a map, were predicted as each class?")
+        st.caption(
+            "How many rows, or pixels of a map, were predicted as each class? "
+            "Numbers with decimals are taken as areas or shares."
+        )
         with st.container(horizontal=True):
-            boxes = [_box(name, ("", "rows", name), **whole) for name in classes_of(own)]
+            boxes = [
+                _box(name, ("", "rows", name), placeholder="0", width=150, **_SIZE)
+                for name in classes_of(own)
+            ]
         st.form_submit_button("Use these counts", type="primary", on_click=send)
 
 

@@ -36,6 +36,11 @@ PICKERS = {
 }
 _RESCALE = "Change the scale of the ratings"
 _UNUSED = {
+    "label": (
+        "is filled in for some rows. Does it hold their true class?",
+        {True: "Yes, those are the true labels", False: "No, it is something else"},
+        ("What a person, or a reference test, found on checking the row.", ""),
+    ),
     "weight": (
         "looks like a weight. Should each row count by it?",
         {True: "Yes, weight the rows", False: "No, every row counts the same"},
@@ -192,7 +197,7 @@ def _rescale(own: Own, file: File | Draft) -> None:
 
 
 def ask_about_unused_columns(own: Own) -> None:
-    """A column that looks like a weight or a cluster changes the answer, so the page waits to hear what it is."""
+    """A column that looks like a label, weight or cluster changes the answer, so the page asks what it is."""
     for file in filter(None, (own.labels_file, own.target_file)):
         for role, column in file.reading.unused.items():
             question, titles, examples = _UNUSED[role]

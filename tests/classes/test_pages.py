@@ -48,11 +48,23 @@ def test_a_matrix_opens_on_all_classes_and_one_of_them_gets_its_row(app, capsys,
     assert "30.0%" in printed(page, capsys)
 
 
-def test_the_sizes_can_be_typed(app):
+@pytest.mark.parametrize("sizes", [(1000, 30_000, 69_000), (0.01, 0.3, 0.69)])
+def test_the_sizes_can_be_typed(app, sizes):
     page = upload(own(app), MATRIX.name, MATRIX.read_bytes())
-    for name, size in {"burnt": 1000, "grass": 30_000, "wood": 69_000}.items():
+    for name, size in zip(("burnt", "grass", "wood"), sizes, strict=True):
         labelled(page.number_input, name).set_value(size)
     assert SHARES in answers(chosen(press(page, "Use these counts"), "by-prediction"))[0]
+
+
+def test_a_table_of_hectares_with_decimals_gives_the_sizes(app):
+    page = upload(own(app), MATRIX.name, MATRIX.read_bytes())
+    page = upload(
+        press(page, "Change"), "areas.csv", b"Map class;Hectares\nburnt;12,5\ngrass;375\nwood;862,5\n"
+    )
+    labelled(page.radio, "verdict").set_value("Map class").run()
+    labelled(page.radio, "each line stands for").set_value("Hectares").run()
+    page = chosen(page, "by-prediction")
+    assert page.dataframe[0].value["amount"].tolist() == pytest.approx([11.25, 374.625, 864.125])
 
 
 def test_the_whole_matrix_can_be_typed_with_shares_as_its_sizes(app):
@@ -66,7 +78,7 @@ def test_the_whole_matrix_can_be_typed_with_shares_as_its_sizes(app):
         for true, cell in zip(rows, cells, strict=True):
             labelled(page.number_input, f"Predicted {said}, truly {true}").set_value(cell)
     page = fill(chosen(press(page, "Use this matrix"), "by-prediction"), Size_of_the_whole=5000.0)
-    assert SHARES in answers(page)[0]
+    assert "**0.90%** burnt (45.0), **30.0%** grass (1,498)" in answers(page)[0]
     assert page.dataframe[0].value["amount"].tolist() == pytest.approx([45, 1498.5, 3456.5])
     labelled(press(page, "Change").selectbox, "Class to count").set_value("grass").run()
     assert "flagged 30.0% of the whole" in answers(page)[0]

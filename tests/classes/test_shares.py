@@ -197,3 +197,21 @@ def test_weights_and_chances_count_as_in_the_weighted_mean():
     mass = (rows["views"] / rows["chance"]).groupby(rows["label"]).sum()
     table = ql.estimate_classes(labelled, sampling="by-probability")
     assert table["value"].to_numpy() == pytest.approx(mass / mass.sum())
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_table_of_areas_is_exact_and_its_lines_alone_are_too_few():
+    labelled = ql.tally(flagged=list("aabb"), label=list("abab"), count=[40, 10, 5, 45], classes=list("ab"))
+
+    def table(areas, **roles):
+        frame = pd.DataFrame({"prediction": list("ab"), "area": areas})
+        return ql.estimate_classes(
+            labelled, ql.read_predictions(frame, classes="all", **roles), sampling="by-prediction"
+        )
+
+    exact = ql.estimate_classes(labelled, {"a": 1, "b": 3}, sampling="by-prediction")
+    for areas in ([0.5, 1.5], [20, 60]):
+        pd.testing.assert_frame_equal(table(areas, count="area"), exact)
+    with pytest.raises(ql.AmbiguousInput, match="each line stands for"):
+        table([0.5, 1.5])
+    assert "only 2 rows, so the 100 labelled rows" in table([0.5, 1.5], count=False).attrs["warnings"][-1]

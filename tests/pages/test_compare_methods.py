@@ -2,6 +2,7 @@ import pytest
 
 from quantlab.examples import EXAMPLES
 from quantlab.methods.registry import METHODS
+from quantlab.plots.methods import look
 from quantlab.ui.compare_methods import views
 from quantlab.ui.compare_methods.views import VIEWS
 from tests.pages.shown import figures
@@ -67,3 +68,7 @@ def test_an_experiment_runs_once_for_all_of_its_views(app, monkeypatch):
 
 def test_counts_alone_cannot_be_scored(app):
     assert "two counts have none" in app("compare_methods", data="typed").info[0].value
+
+
+def test_no_two_methods_look_alike():
+    assert len({look(name).colour for name in METHODS}) == len(METHODS)

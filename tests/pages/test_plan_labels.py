@@ -7,7 +7,7 @@ import quantlab as ql
 from quantlab.simulation.classifier import Classifier
 from quantlab.spreadsheets import to_csv
 from tests.pages.surveys import survey
-from tests.pages.user import answers, labelled, upload, words_on
+from tests.pages.user import answers, chosen, follow, labelled, upload, words_on
 
 ROWS = Classifier(0.85, 0.1).rows(3000, 0.2, np.random.default_rng(0)).assign(item=range(3000))
 TARGET = to_csv(ROWS.drop(columns="label"))
@@ -87,3 +87,11 @@ def test_a_sheet_for_systems_leads_on_to_its_own_groups(app):
     assert "for every difference" in answers(page)[0]
     (link,) = (each.proto for each in page.get("page_link") if each.proto.label.startswith("See it"))
     assert link.page == "estimate" and "view=groups" in link.query_string
+
+
+def test_labels_under_an_unfamiliar_name_are_asked_about_and_go_on_to_the_plan(app):
+    checked = ROWS["label"].map({1: "Positive", 0: "Negative"}).where(ROWS["item"] < 300)
+    page = upload(app("estimate", data="new"), "rows.csv", to_csv(ROWS[["score"]].assign(PCR=checked)))
+    labelled(page.radio, "Column 'PCR' is filled in for some rows").set_value(True).run()
+    assert answers(chosen(page, "random"))
+    assert "from 300 labels" in answers(follow(page, "plan_labels"))[0]

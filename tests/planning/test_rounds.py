@@ -239,3 +239,4 @@ def test_a_margin_that_needs_the_rows_still_on_a_sheet_says_so():
     sheet["label"] = (sheet["item"] % 3 // 2).head(60)
     plan = ql.plan_labels(earlier=[ql.read_sheet(sheet, rows)], margin=0.04)
     assert "label on down the earlier sheets" in plan.warnings[0]
+    assert "Label on down the earlier sheets" in plan.standing

@@ -114,6 +114,9 @@ class Plan(Card):
         bound = f" or less{self.subject}" if self.subject else ""
         level = "" if self.confidence_level == 0.95 else f" at {words.level(self.confidence_level)}"
         now, wanted = f"{self.in_words(self.margin_so_far)}{bound}{level} from {have}.", self.wanted_margin
+        if wanted is not None and self.floor < wanted < self.margin and self._so_far and self._so_far.waiting:
+            left = words.rows(self._so_far.waiting.total)
+            return f"{now} Label on down the earlier sheets, which have {left} still open."
         if wanted is None or self.margin > wanted:
             more = f" {words.number(self.labels)} more would give about {self.in_words(self.margin)}."
             return now + more if self.labels else now

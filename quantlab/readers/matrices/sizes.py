@@ -8,16 +8,15 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.counts import Tally, tally
-from quantlab.counts.classes import of_sizes
+from quantlab.counts.classes import is_whole, of_sizes
 from quantlab.errors import InputError
 from quantlab.readers.answers import AXES, EVERY_CLASS, Options
 from quantlab.readers.matrices.found import Found
 from quantlab.readers.reading import Reading
 from quantlab.readers.values import column_of, read_numbers
-from quantlab.readers.vocabulary import class_key, has
+from quantlab.readers.vocabulary import AREA, class_key, has
 
 _COUNTS = {"pixels", "pixel", "population", "size"}
-_AREAS = {"area", "hectares", "ha", "acres", "km2", "km"}
 _WEIGHTS = {"weight", "weights", "wi", "wh"}
 
 
@@ -38,16 +37,16 @@ class Sizes:
     def are_rows(self) -> bool:
         """A count of rows has its own noise. An area or a share is exact."""
         whole = not any(amount % 1 for amount in self.amounts.values())
-        return whole and has(self.heading, _COUNTS) and not has(self.heading, _AREAS)
+        return whole and has(self.heading, _COUNTS) and not has(self.heading, AREA)
 
     @property
     def are_shares(self) -> bool:
-        return not self.are_rows and any(abs(self.total / whole - 1) < 0.015 for whole in (1, 100))
+        return not self.are_rows and is_whole(self.total)
 
 
 def names_sizes(heading: str) -> bool:
     """Whether a heading is that of the classes' sizes in the target, and not in the sample."""
-    return has(heading, _COUNTS | _AREAS | _WEIGHTS) and not has(heading, {"sample", "samples"})
+    return has(heading, _COUNTS | AREA | _WEIGHTS) and not has(heading, {"sample", "samples"})
 
 
 def sizes_beside(found: Found, options: Options) -> tuple[Found, Sizes] | None:

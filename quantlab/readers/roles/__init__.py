@@ -11,7 +11,7 @@ from quantlab.errors import InputError
 from quantlab.readers.answers import Options
 from quantlab.readers.roles.amounts import find_count, find_entities
 from quantlab.readers.roles.finder import Finder
-from quantlab.readers.roles.truth import find_label, find_ratings
+from quantlab.readers.roles.truth import doubtful_label, find_label, find_ratings
 from quantlab.readers.roles.verdicts import ask_for_output, check_pipeline, find_score, find_verdict
 from quantlab.readers.vocabulary import tokens
 
@@ -33,6 +33,8 @@ class Roles:
     """The columns with labels. `label` is the first."""
     unused: Mapping[str, str]
     """By role, a column that looks like a weight or a cluster, and that nothing was said about."""
+    doubtful: Mapping[str, str]
+    """The same for the label. Rows to count need none, so only the pages ask about it."""
 
     @property
     def names(self) -> list[str]:
@@ -61,4 +63,4 @@ def roles_of(table: pd.DataFrame, options: Options) -> Roles:
         find_count(finder, per_class)
     raters = finder.raters or tuple(name for role, name in finder.found.items() if role == "label")
     unused = {role: name for role, name in likely_roles(finder.free).items() if finder.open(role)}
-    return Roles(finder.found, per_class, raters, unused)
+    return Roles(finder.found, per_class, raters, unused, doubtful_label(finder))

@@ -83,6 +83,10 @@ def find_count(finder: Finder, per_class: dict[str, str]) -> None:
             and not (np.diff(finder.profile(name).values) == 1).all()
             and not sample.duplicated([other for other in used if other != name]).any()
         ]
+    if finder.found.keys() == {"flagged"} and sample[finder.found["flagged"]].is_unique:
+        names += [
+            name for name in free[:50] if finder.profile(name).fractional
+        ]  # Each class's area or share.
     if finder.open("count"):
         # A weight is never taken for a count, which would add evidence that is not there.
         weights = [name for name in free if "weight" in likely_roles([name])]

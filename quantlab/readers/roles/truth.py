@@ -15,7 +15,10 @@ from quantlab.readers.roles.lookalikes import (
     VERDICTS,
     few_classes,
     holds_no_classes,
+    is_pair,
 )
+from quantlab.readers.tables import SAMPLE
+from quantlab.readers.values import filled
 from quantlab.readers.vocabulary import has, names_output, only, tokens
 
 _OF_SOMETHING = re.compile(r"(true|actual|gold|ground truth) .+|(?!has |is ).+ (true|actual|gold|label)")
@@ -90,3 +93,16 @@ def find_label(finder: Finder) -> None:
         others = [name for name in finder.free[:50] if vocabulary.side(name) != "prediction"]
         names = [name for name in others if name not in doubtful and few_classes(finder, name)] + doubtful
     finder.confirm("label", names, "Does one of these columns hold the true label?")
+
+
+def doubtful_label(finder: Finder) -> dict[str, str]:
+    """With no label found: a partly filled column of yes and no, or of the verdicts' own classes."""
+    if not finder.open("label") or finder.options.bounds is not None or "total" in finder.found:
+        return {}
+    said = finder.profile(finder.found["flagged"]).keys if "flagged" in finder.found else set()
+    for name in finder.free[:50]:
+        profile = finder.profile(name)
+        classes = is_pair(profile) or len(profile.keys & said) > 1
+        if classes and few_classes(finder, name) and not filled(finder.table[name].head(SAMPLE)).all():
+            return {"label": name}
+    return {}

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
+from quantlab.counts.names import likely_roles
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.limits import MAX_CLASSES
@@ -200,8 +201,12 @@ def ask_for_output(finder: Finder) -> None:
             "score", late, f"The first {SAMPLE:,} rows have no score. Do later ones, in one of these?"
         )
     scores = [name for name in free if finder.profile(name).numeric and not finder.profile(name).binary]
+    amounts = [name for name in scores if likely_roles([name]) or has(name, vocabulary.AREA)]
+    scores = [name for name in scores if name not in amounts]
     verdicts = [
-        name for name in free if 0 < len(finder.profile(name).keys) <= MAX_CLASSES and name not in scores
+        name
+        for name in free
+        if 0 < len(finder.profile(name).keys) <= MAX_CLASSES and name not in scores + amounts
     ]
     if (
         scores

@@ -73,7 +73,7 @@ VIEWS = {
         "Correlation with the reference by threshold",
         ("correlation",),
         "On average Algorithm 1 only rescales the raw share, which cannot raise a correlation. The noise of its "
-        "random draws moves its line off the raw share's, mostly downward, and most at extreme thresholds. More "
+        "random draws moves its line off the raw share's, up or down, and most at extreme thresholds. More "
         "replicates bring the two together.",
         needs=("error-adjusted",),
     ),

@@ -38,8 +38,9 @@ def headline(question: Question) -> None:
     else:
         largest = table.nlargest(_NAMED, "value").sort_index()
         each = [
-            f"**{words.percent(value)}** {show.text(name)}"
-            for name, value in largest[["class", "value"]].to_numpy()
+            f"**{words.percent(row['value'])}** {show.text(row['class'])}"
+            + (f" ({words.amount(row['amount'])})" if "amount" in row else "")
+            for row in largest.to_dict("records")
         ]
         rest = f", with {len(table) - _NAMED:,} more in the table" if len(table) > _NAMED else ""
         caution = ", but **read the warning below**" if table.attrs["warnings"] else ""

@@ -69,8 +69,9 @@ def start() -> str:
     if own and own.sheets:
         st.sidebar.caption("The plan goes on from your filled sheets. Remove them to start afresh.")
         return "sheets"
+    usual = "pilot" if own and own.labels_file and own.answers.sampling else "guess"
     with st.sidebar:
-        return controls.choice("Start from", "from", _STARTS, "guess", style="buttons", width="stretch")
+        return controls.choice("Start from", "from", _STARTS, usual, style="buttons", width="stretch")
 
 
 def pilot() -> Inputs:
