@@ -159,9 +159,14 @@ def test_what_is_no_result_is_refused(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("name", ["share", "difference", "rollup", "threshold", "plan"])
+def filled_sheet():
+    rows = pd.DataFrame({"item": range(200), "score": [0.1, 0.2, 0.6, 0.9] * 50})
+    return ql.read_sheet(ql.draw_sheet(rows, 40).assign(label=lambda sheet: sheet["item"] % 4 // 3), rows)
+
+
+@pytest.mark.parametrize("name", ["share", "difference", "rollup", "threshold", "plan", "sheet"])
 def test_a_card_says_what_printing_says_as_text(name):
-    result = replace((RESULTS | WITHOUT_ONE_VALUE)[name](), warnings=(MARKUP,))
+    result = replace((RESULTS | WITHOUT_ONE_VALUE | {"sheet": filled_sheet})[name](), warnings=(MARKUP,))
     card = Page(result._repr_html_())
     assert set(card.tags) == {"div"}
     assert sorted(card.text) == sorted(str(result).splitlines())

@@ -17,6 +17,7 @@ from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
 from quantlab.readers.answers import ALL, checked_answers
 from quantlab.readers.sources import Source, content
+from quantlab.results.cards import Card
 from quantlab.results.share import Estimate
 
 GROUPING = ("group", "period", "dates", "case")
@@ -26,7 +27,7 @@ Blank = Literal["no", "yes", "unlabelled"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class FilledSheet:
+class FilledSheet(Card):
     """The labels of one or more sheets, in their place among the target's rows, and how they were drawn."""
 
     design: dict[str, Any]
