@@ -1,6 +1,6 @@
 """Several classes at once: coverage of the shares and the metrics, and speed. Rows are simulated unless stated.
 
-python -m benchmarks.classes [simulated] [headlines] [shares] [speed] [--runs N]
+python -m benchmarks.classes [simulated] [headlines] [speed] [--runs N]
 """
 
 import time
@@ -40,19 +40,18 @@ def truth_of(matrix):
 
 
 def tally_of(counts, labelled, strata):
-    """From counts by stratum, true class and predicted class. An axis before those makes groups."""
+    """From counts by stratum, true class and predicted class."""
     at = np.nonzero(counts)
-    *group, stratum, label, flagged = at
+    stratum, label, flagged = at
     roles = {"label": label if labelled else None, "stratum": stratum if strata else None}
-    roles["group"] = group[0] if group else None
     return ql.tally(flagged=flagged, count=counts[at], classes=range(counts.shape[-1]), **roles)
 
 
-def drawn(cells, sampling, labels, rng, runs=()):
-    """The labelled rows and the target, with a group for each of `runs`. Separate labels are balanced."""
+def drawn(cells, sampling, labels, rng):
+    """The labelled rows and the target. Separate labels are balanced."""
 
     def counts(size, shares):
-        return rng.multinomial(size, shares.ravel() / shares.sum(), runs).reshape(*runs, *shares.shape)
+        return rng.multinomial(size, shares.ravel() / shares.sum()).reshape(shares.shape)
 
     axis = {"random": None, "by-stratum": -3, "separate": -2, "by-prediction": -1}[sampling]
     if axis is None:
@@ -130,25 +129,6 @@ def headlines(runs):
     coverage("Economic headlines", headline_cases, runs)
 
 
-def shares(runs):
-    """The shares alone. Labels from the target let each run be a group of one call, which is far quicker."""
-    table, rows = pd.read_csv(real_data() / "econ_headlines_3class.csv"), []
-    real = pd.crosstab([table["medtype"], table["label"]], table["pred"], normalize=True)
-    cases = [("simulated", population(k, np.random.default_rng([k, n])), n) for k, n in SIZES]
-    for name, cells, labels in cases + [
-        ("headlines", real.to_numpy().reshape(-1, 3, 3), n) for n in (90, 600)
-    ]:
-        truth = cells.sum((0, 2))
-        rows.append({"rows": name, "classes": len(truth), "labels": labels})
-        for sampling in (each for each in DESIGNS if each != "separate"):
-            sides = drawn(cells, sampling, labels, np.random.default_rng(labels), (runs,))
-            found = ql.estimate_classes(*sides, sampling=sampling, by="group")
-            low, high = (found[end].to_numpy().reshape(runs, -1) for end in ("low", "high"))
-            covered = ((low <= truth) & (truth <= high)).mean(0)
-            rows[-1][f"`{sampling}`"] = f"{covered.min():.1%}, {np.mean(high - low):.3f}"
-    print_table(f"Shares: coverage of the worst class and mean width, in {runs:,} runs", rows)
-
-
 def speed(runs):
     rows = []
     for classes in (10, 100):
@@ -172,4 +152,4 @@ def speed(runs):
 
 
 if __name__ == "__main__":
-    run_parts(simulated, headlines, shares, speed, runs=1000)
+    run_parts(simulated, headlines, speed, runs=1000)
