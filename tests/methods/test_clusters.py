@@ -34,7 +34,7 @@ def test_equal_groups_give_the_t_interval_on_their_means(rng):
 def test_whole_groups_cover_only_when_they_are_allowed_for(sampling, rng):
     pairs, truths = [], []
     for _ in range(120):
-        target = coverage.grouped_rows(60, 30, 0.5, rng, first=100)
+        target = coverage.grouped_rows(60, 100, 0.5, rng, first=100)
         labelled = coverage.thinned(coverage.grouped_rows(10, 400, 0.5, rng), sampling, rng)
         pairs.append(coverage.with_and_without_groups(labelled, target, sampling))
         truths.append(target["label"].mean() if sampling == "separate" else coverage.population_share(0.5))
