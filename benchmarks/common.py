@@ -7,6 +7,8 @@ import time
 import warnings
 from pathlib import Path
 
+import pandas as pd
+
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("QUANTLAB_DATA", ROOT.parent / "shared" / "data"))
 
@@ -16,6 +18,14 @@ def real_data():
     if not DATA.is_dir():
         sys.exit("The real data sets are absent: set QUANTLAB_DATA to their folder.")
     return DATA
+
+
+def real_targets():
+    """The name and the target rows of each real set that is split into labelled and target rows."""
+    for path in sorted(real_data().glob("*.csv")):
+        rows = pd.read_csv(path)
+        if "split" in rows:
+            yield path.stem, rows.query("split == 'target'")
 
 
 def best_time(work, repeats=3, clock=time.perf_counter):

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import quantlab as ql
-from benchmarks.common import print_table, real_data, run_parts
+from benchmarks.common import print_table, real_targets, run_parts
 from benchmarks.scores import Shaped, measured, ppi, sample
 from quantlab.analyses.planning.plan import plan_labels
 
@@ -119,9 +119,9 @@ def piloted(repeats=60):
 def real(repeats=300):
     """Each data set's target rows are the population. The guess is their own α, β and p."""
     rng, cells = np.random.default_rng(0), []
-    for path in sorted(real_data().glob("*.csv")):
-        rows = ql.tally(pd.read_csv(path).query("split == 'target'"), score="score", label="label")
-        classifier, p, matrix = Resampled(rows, path.stem), rows.true_share, rows.matrix()
+    for data, frame in real_targets():
+        rows = ql.tally(frame, score="score", label="label")
+        classifier, p, matrix = Resampled(rows, data), rows.true_share, rows.matrix()
         pilot, target = (sample(classifier, size, p, rng) for size in (3000, ROWS))
         bases = {
             "guess": {"tpr": matrix.tpr, "fpr": matrix.fpr, "prevalence": p},

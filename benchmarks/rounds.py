@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 import quantlab as ql
-from benchmarks.common import print_table, real_data, run_parts
+from benchmarks.common import print_table, real_targets, run_parts
 from quantlab.analyses.planning.assumptions import ORDINARY, from_pilot
 from quantlab.analyses.planning.forecasts import SoFar
 from quantlab.analyses.planning.goals import Goal, next_round
@@ -252,15 +252,12 @@ def _needed(limits, share, margin, repeats, rng):
 def real(repeats):
     """Each set's target rows are the population. The margin is 3 points, or a third of a rare share."""
     rng, table = np.random.default_rng(0), []
-    for path in sorted(real_data().glob("*.csv")):
-        rows = pd.read_csv(path)
-        if "split" not in rows:
-            continue
-        population = Population(rows.query("split == 'target'"))
+    for data, rows in real_targets():
+        population = Population(rows)
         margin = min(0.03, round(population.share / 3, 3))
         first = population.guess(*ORDINARY, margin)
         runs = pd.DataFrame(repeated(partial(to_margin, population, first, margin, True), repeats, rng))
-        row = {"set": path.stem, "true share": f"{population.share:.1%}", "margin": f"±{100 * margin:g}"}
+        row = {"set": data, "true share": f"{population.share:.1%}", "margin": f"±{100 * margin:g}"}
         row["quantlab, rounds"] = f"{runs['labels'].mean():,.0f} ({runs['covers'].mean():.1%})"
         with warnings.catch_warnings(action="ignore"):
             peers = _peers(population)
