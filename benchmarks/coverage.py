@@ -11,8 +11,8 @@ from scipy.special import expit, logit, roots_hermitenorm
 
 import quantlab as ql
 from benchmarks.common import print_table, real_data, run_parts
+from quantlab.engine.strata import Strata, combined, mover_margins, stratified_interval, target_margins
 from quantlab.methods.lang_reiczigel import published_limits
-from quantlab.methods.strata import Strata, combined, mover_margins, stratified_interval, target_margins
 from quantlab.simulation.classifier import Classifier
 from quantlab.theory import flagged_share
 

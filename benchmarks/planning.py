@@ -14,7 +14,7 @@ import pandas as pd
 import quantlab as ql
 from benchmarks.common import print_table, real_targets, run_parts
 from benchmarks.scores import Shaped, measured, ppi, sample
-from quantlab.analyses.planning.plan import plan_labels
+from quantlab.planning.plan import plan_labels
 
 ROWS = 100_000
 RATES = [(0.7, 0.3), (0.85, 0.1), (0.95, 0.02)]

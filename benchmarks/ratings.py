@@ -15,8 +15,8 @@ from scipy import stats
 
 import quantlab as ql
 from benchmarks.common import print_table, real_data, run_parts
+from quantlab.engine.direct import direct
 from quantlab.gathering import gather
-from quantlab.methods.direct import direct
 
 UNRATED, UNRATED_ARTICLES = 1200, 100
 HAS_PPI = importlib.util.find_spec("ppi_py") is not None

@@ -14,13 +14,13 @@ import pandas as pd
 
 import quantlab as ql
 from benchmarks.common import print_table, real_targets, run_parts
-from quantlab.analyses.planning.assumptions import ORDINARY, from_pilot
-from quantlab.analyses.planning.forecasts import SoFar
-from quantlab.analyses.planning.goals import Goal, next_round
-from quantlab.analyses.planning.share_plans import best_option, forecast_for
 from quantlab.designs import DESIGNS
 from quantlab.gathering import gather
 from quantlab.intervals import share_interval
+from quantlab.planning.assumptions import ORDINARY, from_pilot
+from quantlab.planning.forecasts import SoFar
+from quantlab.planning.goals import Goal, next_round
+from quantlab.planning.share_plans import best_option, forecast_for
 from quantlab.simulation.classifier import Classifier
 
 ROWS = 50_000

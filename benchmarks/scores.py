@@ -17,7 +17,7 @@ import quantlab as ql
 from benchmarks.common import print_table, run_parts
 from benchmarks.coverage import RATES, geometric_mean, summary
 from quantlab.analyses.thresholds.choice import choose_threshold
-from quantlab.methods.mixture import check_mixture
+from quantlab.engine.mixture import check_mixture
 from quantlab.simulation.classifier import Classifier
 
 TARGET_ROWS = 10_000

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from quantlab.methods.classes import methods_for
+from quantlab.engine.classes import methods_for
 from quantlab.methods.registry import METHODS
 from quantlab.study import MAX_REPLICATES, REPLICATES
 from quantlab.ui import controls, frame, show

@@ -4,12 +4,8 @@ from quantlab.analyses.accuracy import evaluate
 from quantlab.analyses.classes import estimate_classes
 from quantlab.analyses.differences import difference
 from quantlab.analyses.groups import estimate_groups
-from quantlab.analyses.planning.drawing import draw_sheet
-from quantlab.analyses.planning.filled import read_sheet
-from quantlab.analyses.planning.plan import plan_labels
 from quantlab.analyses.ranks.judge import agreement
 from quantlab.analyses.ranks.ranking import rank
-from quantlab.analyses.ranks.reading import read_systems
 from quantlab.analyses.rollups.overall import rollup
 from quantlab.analyses.rollups.topics import rollup_topics
 from quantlab.analyses.share import estimate
@@ -17,7 +13,11 @@ from quantlab.analyses.thresholds.choice import choose_threshold
 from quantlab.counts import ConfusionMatrix, Counts, Tally, tally
 from quantlab.counts.frames import tally_topics
 from quantlab.errors import AmbiguousInput, InputError
+from quantlab.loading.systems import read_systems
 from quantlab.notebook import plot, report
+from quantlab.planning.drawing import draw_sheet
+from quantlab.planning.filled import read_sheet
+from quantlab.planning.plan import plan_labels
 from quantlab.readers.public import read_confusion_matrices, read_confusion_matrix, read_predictions
 from quantlab.readers.tally_file import write_tally
 from quantlab.results.share import Estimate

@@ -192,7 +192,10 @@ def _check_labels_fit(study: Study) -> None:
     elif isinstance(validation, Tally) and isinstance(target, Tally) and study.grouped:
         labelled = validation.labelled
         at = target.group_positions(labelled.groups)
-        parts["rows in a group"] = labelled.sums(labelled.count, "group")[at >= 0], study.totals[at[at >= 0]]
+        parts["rows in a group"] = (
+            labelled.add_up(labelled.count, "group")[at >= 0],
+            study.totals[at[at >= 0]],
+        )
     for what, (labels, rows) in parts.items():
         if np.greater(labels, rows).any():
             raise InputError(

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import pandas as pd
 
-from quantlab.analyses.planning.result import Plan
 from quantlab.analyses.thresholds.result import OperatingPoint
 from quantlab.errors import InputError
+from quantlab.planning.result import Plan
 from quantlab.readers.saving import write_file
 from quantlab.results.share import Difference, Estimate
 

@@ -110,7 +110,7 @@ class Study:
     def totals(self) -> FloatArray:
         """The target's rows: all of them, or each group's."""
         if isinstance(self.target, Tally):
-            return self.target.sums(self.target.count, "group" if self.by_group else None)
+            return self.target.add_up(self.target.count, "group" if self.by_group else None)
         return np.asarray(self.target.total)
 
     @property

@@ -8,11 +8,11 @@ import typing
 import pytest
 
 import quantlab as ql
-from quantlab.analyses.planning.request import QUESTIONS
 from quantlab.analyses.rollups import overall
 from quantlab.analyses.thresholds.objectives import OBJECTIVES
 from quantlab.designs import DESIGNS
 from quantlab.methods.registry import METHODS
+from quantlab.planning.request import QUESTIONS
 from quantlab.readers import ANSWERS
 from quantlab.readers.public import PARTS
 from quantlab.simulation.experiments.compare import EXPERIMENTS

@@ -10,10 +10,10 @@ from quantlab.analyses.groups import warned
 from quantlab.arrays import generator
 from quantlab.designs import Sampling
 from quantlab.diagnostics import Code, found
+from quantlab.engine.accuracy import fit_metrics
+from quantlab.engine.accuracy.metrics import METRICS
+from quantlab.engine.classes.one_of_several import pooling_diagnostics, with_all_classes
 from quantlab.errors import InputError
-from quantlab.methods.accuracy import fit_metrics
-from quantlab.methods.accuracy.metrics import METRICS
-from quantlab.methods.classes.one_of_several import pooling_diagnostics, with_all_classes
 from quantlab.study import Scope, Study, Target, Validation, scored
 
 TITLES = {

@@ -12,11 +12,11 @@ from quantlab.counts import Tally
 from quantlab.counts.classes import class_matrix, in_order, of_sizes
 from quantlab.designs import Sampling
 from quantlab.diagnostics import Diagnostic, sentences
+from quantlab.engine.classes import fit_classes
+from quantlab.engine.classes.fit import class_names, sides_of
+from quantlab.engine.representative import label_weights
 from quantlab.errors import InputError
 from quantlab.gathering import gather
-from quantlab.methods.classes import fit_classes
-from quantlab.methods.classes.fit import class_names, sides_of
-from quantlab.methods.representative import label_weights
 from quantlab.study import Scope, Study, Target, Validation
 
 Sizes = Mapping[Hashable, float]

@@ -17,14 +17,14 @@ from quantlab.counts import Counts, Tally
 from quantlab.counts.names import plain, positions
 from quantlab.designs import Sampling
 from quantlab.diagnostics import Code, Diagnostic, found, sentences
+from quantlab.engine import checks
+from quantlab.engine.carried_rates import by_error_rates
+from quantlab.engine.classes.inverted import inverted_classes
+from quantlab.engine.classes.one_of_several import pooling_diagnostics, with_all_classes
+from quantlab.engine.representative import as_tally, for_error_rates
 from quantlab.errors import InputError
 from quantlab.gathering import gather
-from quantlab.methods import checks
-from quantlab.methods.carried_rates import by_error_rates
-from quantlab.methods.classes.inverted import inverted_classes
-from quantlab.methods.classes.one_of_several import pooling_diagnostics, with_all_classes
 from quantlab.methods.registry import MethodName, find_method, fit_study
-from quantlab.methods.representative import as_tally, for_error_rates
 from quantlab.results.joint import Fit
 from quantlab.results.share import Difference
 from quantlab.study import REPLICATES, Scope, Study, Target, Validation, beyond_plain

@@ -102,5 +102,5 @@ def raw_value(study: Study) -> Numbers:
     output = rows.score if study.outcome == "rating" else rows.is_flagged(study.cut)
     weight = rows.mass * (rows.level != NO_OUTPUT)
     return ratio(
-        *(rows.sums(values, "group" if study.by_group else None) for values in (weight * output, weight))
+        *(rows.add_up(values, "group" if study.by_group else None) for values in (weight * output, weight))
     )

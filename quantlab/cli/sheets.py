@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from quantlab.analyses.planning.filled import FilledSheet, read_sheet
-from quantlab.analyses.planning.marks import BLANKS
-from quantlab.analyses.planning.plan import plan_labels
-from quantlab.analyses.planning.rounds import is_sheet
-from quantlab.analyses.planning.sheet import DESIGN
 from quantlab.cli.output import flag, say, warn
 from quantlab.counts.parts import Part
 from quantlab.errors import AmbiguousInput, InputError
+from quantlab.planning.filled import FilledSheet, read_sheet
+from quantlab.planning.marks import BLANKS
+from quantlab.planning.plan import plan_labels
+from quantlab.planning.rounds import is_sheet
+from quantlab.planning.sheet import DESIGN
 from quantlab.readers import Reading
 
 

@@ -240,7 +240,7 @@ class Tally:
         """Each cell's score band: how many of the sorted `edges` its scores exceed."""
         return np.searchsorted(np.atleast_1d(self.cut_positions(edges)), self.level).astype(np.int64)
 
-    def sums(self, values: ArrayLike, by: By = None) -> FloatArray:
+    def add_up(self, values: ArrayLike, by: By = None) -> FloatArray:
         """Add up one value a cell: over all cells, or for each group or fold."""
         values = np.asarray(values, dtype=np.float64)
         if by is None:
@@ -268,7 +268,7 @@ class Tally:
         at = self.cut_positions(threshold)
         if at.ndim == 0:
             flagged = self.level > at
-            return self.sums(rows * flagged, by), self.sums(rows * ~flagged, by)
+            return self.add_up(rows * flagged, by), self.add_up(rows * ~flagged, by)
         if by is not None:
             raise InputError(f"Counts by {by} take one threshold at a time.")
         at_level = np.bincount(self.level, rows, minlength=int(at.max(initial=0)) + 2).astype(float)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,12 +21,17 @@ class Diagnostic:
     No estimate: none of the 1,200 true positives is flagged. Try a lower threshold.
     """
 
-    code: Code
+    code: Enum
     details: Mapping[str, float | str] = field(default_factory=dict)
     cases: tuple[int, int] = (1, 1)
     """Where the counts were arrays: in how many entries this was found, and how many there are."""
-    remark: Code | None = None
+    remark: Enum | None = None
     """A sentence to add, about the place where this was found."""
+
+    @property
+    def prevents_estimate(self) -> bool:
+        """Whether this is the reason for a value of NaN."""
+        return bool(self.code.value.startswith("No estimate"))
 
     def about(self, **details: float | str) -> "Diagnostic":
         """The same finding with some details replaced, such as the `target` that it concerns."""
@@ -47,7 +53,7 @@ def _shown(name: str, value: float | str) -> str:
     return words.percent(value) if name.endswith("_share") else words.number(value)
 
 
-def found(where: ArrayLike, code: Code, **details: ArrayLike) -> tuple[Diagnostic, ...]:
+def found(where: ArrayLike, code: Enum, **details: ArrayLike) -> tuple[Diagnostic, ...]:
     """One diagnostic, with the details of the first entry `where` it holds; or none."""
     mask, *arrays = np.broadcast_arrays(where, *details.values())
     mask = np.asarray(mask, dtype=bool)

@@ -151,23 +151,6 @@ class Code(Enum):
         "intervals then miss far more often than stated. To correct each group from its own labels, label rows "
         "of every class in every group."
     )
-    ONE_CLASS = (
-        "Every labelled row is {kind}, so the labels cannot show what the classifier's output means. Label rows "
-        "of the other class too."
-    )
-    FEW_GROUPS = (
-        "The labels come from only {groups}, too few to show how much the errors differ between groups. The "
-        "intervals are wider for it, and rest partly on a prior. Label rows from more groups."
-    )
-    FAR_GROUPS = (
-        "The scores of {far} of {groups} lie far outside those of every labelled group. Their shares are "
-        "extrapolated, with wider intervals. Label some rows in the groups with the highest and lowest raw "
-        "shares."
-    )
-    NOT_CONVERGED = (
-        "The model's fit did not converge, so do not rely on these intervals. Label more rows of the rarer "
-        "class, in more groups."
-    )
 
     # Several classes
     CLASS_NOT_SEEN = (
@@ -223,20 +206,6 @@ class Code(Enum):
 
     # Systems
     IN_GROUP = "For {group}: {warning}"
-    BORROWS = (
-        "There are no labels for {groups}, so the correction is borrowed from the {lenders}. The interval is "
-        "wider by as much as the classifier's errors differ among those, and is wrong if it errs here in a way "
-        "of its own. Label some of these rows too."
-    )
-    BORROWS_FROM_ONE = (
-        "There are no labels for {groups}, so the correction is borrowed from the one labelled group. One "
-        "cannot show how far the classifier's errors differ between groups, so the interval allows any value. "
-        "Label some of these rows too."
-    )
-    UNCORRECTED_RANKS = (
-        "This order is uncorrected: no row has a true label. A judge errs differently on each system, so the "
-        "true order may be another. Label the answers of every system to the same prompts."
-    )
 
     # The other methods
     NO_WIDTH = (
@@ -304,60 +273,3 @@ class Code(Enum):
         "Lang and Reiczigel's formula leaves no interval on these counts, so 0% to 100% is shown. Use method "
         "'auto'."
     )
-
-    # Rollups
-    OF_ENTITIES = "(Here each entity is one row.)"
-    NO_LONG_ENTITY = "No estimate: no labelled entity has {rows}. Label longer entities."
-    NOT_WHOLE = (
-        "Some entities have more rows in the target than were labelled ({entities}). If they were not labelled "
-        "whole, this share is too low: say that single rows were labelled (labelled='rows')."
-    )
-    NOT_ABOVE_CHANCE = (
-        "No estimate: the labelled rows do not show that the classifier is better than chance. Label more rows "
-        "of both classes, and check that the classes are not swapped."
-    )
-    FLAGS_TELL_NOTHING = (
-        "No estimate: among the labelled rows, flagged ones are no more often positive than the rest, so the "
-        "flags cannot show how positives cluster."
-    )
-    NOTHING_CLUSTERS = "No entity has two rows, so nothing can cluster."
-    NO_POSITIVE_FLAGGED = (
-        "None of the {positives} truly positive labelled rows is flagged. Try a lower threshold."
-    )
-    ROWS_CLUSTER = "{dispersion} This formula then tends to count too many. Use method 'auto'."
-    ENTITIES_AS_ROWS = "This method treats the labelled rows as drawn one by one. Use method 'entity'."
-    SINGLE_ROWS_LABELLED = (
-        "Labels on single rows show only in part how positives cluster. Where most entities have no positive row "
-        "and the classifier's errors cluster too, the whole interval can be too high. To be sure, label a random "
-        "sample of whole entities."
-    )
-    REPORT_THE_RANGE = (
-        "A row-level matrix cannot settle how positives cluster, so report the range, which spans the "
-        "independent and the clustered formula. Where positives are rare and the classifier's errors cluster "
-        "too, even the range can be too high. To be sure, label a random sample of whole entities."
-    )
-
-
-WITHOUT_ESTIMATE = frozenset(
-    {
-        Code.EMPTY_TARGET,
-        Code.NO_LABELS,
-        Code.GROUP_WITHOUT_LABELS,
-        Code.RATES_UNKNOWN,
-        Code.NO_POSITIVES,
-        Code.NO_NEGATIVES,
-        Code.NONE_FLAGGED,
-        Code.AT_CHANCE,
-        Code.BELOW_CHANCE,
-        Code.NO_PPV,
-        Code.NO_NPV,
-        Code.CLASS_MISSING,
-        Code.NO_CLEAR_THRESHOLD,
-        Code.CLASS_WITHOUT_LABELS,
-        Code.SCORES_AT_CHANCE,
-        Code.NO_LONG_ENTITY,
-        Code.NOT_ABOVE_CHANCE,
-        Code.FLAGS_TELL_NOTHING,
-    }
-)
-"""The codes that explain a value of NaN."""

@@ -7,6 +7,8 @@ import numpy as np
 from quantlab.arrays import FloatArray
 from quantlab.designs.separate import Separate
 from quantlab.diagnostics import Code, Diagnostic
+from quantlab.engine.checks import error_rate_diagnostics
+from quantlab.engine.representative import representative_matrix
 from quantlab.methods.bootstrap import (
     bootstrap,
     ignored_bands,
@@ -14,8 +16,6 @@ from quantlab.methods.bootstrap import (
     resampled_share,
     whole_rows,
 )
-from quantlab.methods.checks import error_rate_diagnostics
-from quantlab.methods.representative import representative_matrix
 from quantlab.results.joint import Fit
 from quantlab.study import Study
 from quantlab.theory import corrected_share

@@ -11,10 +11,11 @@ from scipy.special import logit
 from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import Tally
 from quantlab.diagnostics import Code, Diagnostic, found
+from quantlab.diagnostics.rollups import RollupCode
+from quantlab.engine.logistic import fit_logistic
+from quantlab.engine.representative import scored_sides
 from quantlab.intervals import Interval, z_value
 from quantlab.methods.bootstrap import ignored_bands
-from quantlab.methods.logistic import fit_logistic
-from quantlab.methods.representative import scored_sides
 from quantlab.results.joint import Fit, Limits
 from quantlab.study import Study
 
@@ -45,7 +46,7 @@ def em(study: Study, rng: np.random.Generator) -> Fit:
     positives = labelled.count * (labelled.total * labelled.label + 0.5) / (labelled.total + 1)
     fit = fit_logistic(ours, positives, labelled.count, np.array([0, _RIDGE]))
     if fit.coefficients[1] <= 0:
-        return Fit(nothing, METHOD, ASSUMPTION, (Diagnostic(Code.NOT_ABOVE_CHANCE),))
+        return Fit(nothing, METHOD, ASSUMPTION, (Diagnostic(RollupCode.NOT_ABOVE_CHANCE),))
     # Taking out the labelled rows' own odds takes their noise out of the intercept too.
     line = fit.coefficients - [np.log(sizes[1] / sizes[0]), 0]
     spread, axes = np.linalg.eigh(np.linalg.inv(fit.precision) - np.diag([(1 / sizes).sum(), 0]))

@@ -10,6 +10,8 @@ import numpy as np
 from quantlab.arrays import FloatArray, Numbers
 from quantlab.counts import Tally
 from quantlab.diagnostics import Code, Diagnostic, found
+from quantlab.engine.checks import sample_diagnostics
+from quantlab.engine.representative import representative, representative_matrix
 from quantlab.methods.bootstrap import (
     bootstrap,
     ignored_bands,
@@ -17,8 +19,6 @@ from quantlab.methods.bootstrap import (
     resampled_share,
     whole_rows,
 )
-from quantlab.methods.checks import sample_diagnostics
-from quantlab.methods.representative import representative, representative_matrix
 from quantlab.results.joint import Fit
 from quantlab.study import Study
 

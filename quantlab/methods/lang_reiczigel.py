@@ -6,10 +6,10 @@ from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import ConfusionMatrix, Counts
 from quantlab.designs.separate import Separate
 from quantlab.diagnostics import Code, found
+from quantlab.engine.checks import error_rate_diagnostics
+from quantlab.engine.error_rates import RateFit, verdict_rates
 from quantlab.errors import InputError
 from quantlab.intervals import Interval, z_value
-from quantlab.methods.checks import error_rate_diagnostics
-from quantlab.methods.error_rates import RateFit, verdict_rates
 from quantlab.results.joint import Fit, Limits
 from quantlab.study import Study
 from quantlab.theory import corrected_share

@@ -6,12 +6,12 @@ import numpy as np
 
 from quantlab.arrays import FloatArray, IntArray, ratio
 from quantlab.diagnostics import Code, Diagnostic, found
+from quantlab.engine.error_rates import RateFit
+from quantlab.engine.levels import score_levels
+from quantlab.engine.representative import scored_sides
+from quantlab.engine.weights import group_sums, weighted_rates
 from quantlab.intervals import Interval
 from quantlab.methods.bootstrap import ignored_bands
-from quantlab.methods.error_rates import RateFit
-from quantlab.methods.levels import score_levels
-from quantlab.methods.representative import scored_sides
-from quantlab.methods.weights import group_sums, weighted_rates
 from quantlab.results.joint import Fit, Limits
 from quantlab.study import Study
 from quantlab.theory import corrected_share

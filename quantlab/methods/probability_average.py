@@ -5,9 +5,9 @@ import numpy as np
 from quantlab.arrays import FloatArray, IntArray, ratio
 from quantlab.counts import Tally
 from quantlab.diagnostics import Code, Diagnostic, found
+from quantlab.engine.representative import representative
 from quantlab.errors import InputError
 from quantlab.methods.bootstrap import bootstrap, ignored_bands, ignored_noise, whole_rows
-from quantlab.methods.representative import representative
 from quantlab.results.joint import Fit, Limits
 from quantlab.study import Study
 from quantlab.theory import corrected_share

@@ -9,17 +9,17 @@ import numpy as np
 from quantlab import words
 from quantlab.counts import Tally
 from quantlab.diagnostics import Code, found
+from quantlab.engine.auto import auto
+from quantlab.engine.classes import fit_classes
+from quantlab.engine.classes.one_of_several import pooling_diagnostics, with_all_classes
+from quantlab.engine.direct import direct
+from quantlab.engine.groups.own_labels import own_labels_first
 from quantlab.errors import InputError
-from quantlab.methods.auto import auto
-from quantlab.methods.classes import fit_classes
-from quantlab.methods.classes.one_of_several import pooling_diagnostics, with_all_classes
 from quantlab.methods.counted import adjusted_count, count
-from quantlab.methods.direct import direct
 from quantlab.methods.em import em
 from quantlab.methods.error_adjusted import error_adjusted, error_adjusted_extended
 from quantlab.methods.lang_reiczigel import lang_reiczigel
 from quantlab.methods.median_sweep import median_sweep
-from quantlab.methods.own_labels import own_labels_first
 from quantlab.methods.probability_average import probability_average, scaled_probability_average
 from quantlab.results.joint import Fit
 from quantlab.study import Study

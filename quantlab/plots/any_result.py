@@ -9,12 +9,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from quantlab import words
-from quantlab.analyses.planning.result import Plan
 from quantlab.analyses.rollups.result import Rollup
 from quantlab.analyses.thresholds.comparison import rivals
 from quantlab.analyses.thresholds.result import OperatingPoint
 from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
+from quantlab.planning.result import Plan
 from quantlab.plots import classes, estimate, groups, methods, planning, rollup, systems, thresholds
 from quantlab.plots.report import Item, report
 from quantlab.results.cards import summary

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import plotly.graph_objects as go
 
-from quantlab.methods.mixture import Mixture
+from quantlab.engine.mixture import Mixture
 from quantlab.plots import style
 
 

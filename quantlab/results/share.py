@@ -7,7 +7,6 @@ import numpy as np
 from quantlab import words
 from quantlab.arrays import Numbers, plain
 from quantlab.diagnostics import Diagnostic, sentences
-from quantlab.diagnostics.wording import WITHOUT_ESTIMATE
 from quantlab.results.cards import Card
 from quantlab.results.joint import Fit
 from quantlab.study import Scope, Study, scored
@@ -147,7 +146,7 @@ def _closing_lines(result: Estimate | Difference) -> list[str]:
 
 def no_estimate_reason(result: Estimate | Difference) -> str:
     """The warning that says why a value is NaN."""
-    return next((str(each) for each in result._diagnostics if each.code in WITHOUT_ESTIMATE), "No estimate.")
+    return next((str(each) for each in result._diagnostics if each.prevents_estimate), "No estimate.")
 
 
 def as_estimate(fit: Fit, study: Study, raw: Numbers) -> Estimate:

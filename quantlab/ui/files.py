@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from quantlab.analyses.planning.filled import FilledSheet, NeedsTarget
 from quantlab.errors import AmbiguousInput, InputError
+from quantlab.planning.filled import FilledSheet, NeedsTarget
 from quantlab.readers import COLUMNS, Reading
 
 Place = Literal["anywhere", "rows"]

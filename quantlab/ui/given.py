@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from quantlab.analyses.planning.filled import FilledSheet
 from quantlab.counts import Counts, Tally
 from quantlab.counts.parts import Part
+from quantlab.planning.filled import FilledSheet
 from quantlab.readers.pairing import paired, shared_count
 from quantlab.ui import (
     intake,

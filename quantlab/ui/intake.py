@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from quantlab.analyses.planning.filled import GROUPING, FilledSheet, read_sheet, target_answers
-from quantlab.analyses.planning.matching import WrongTarget
-from quantlab.analyses.planning.rounds import is_sheet
 from quantlab.counts import Tally
 from quantlab.errors import AmbiguousInput, InputError
+from quantlab.planning.filled import GROUPING, FilledSheet, read_sheet, target_answers
+from quantlab.planning.matching import WrongTarget
+from quantlab.planning.rounds import is_sheet
 from quantlab.readers import Reading, read_beside, read_file
 from quantlab.readers.answers import EVERY_CLASS, OTHER_CLASS
 from quantlab.readers.pairing import has_target, has_validation

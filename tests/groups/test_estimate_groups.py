@@ -7,8 +7,8 @@ import quantlab as ql
 from benchmarks import groups as benchmark
 from benchmarks.groups import tallied
 from quantlab.analyses.spread import error_rates
-from quantlab.methods.small_area.chunks import Chunk
-from quantlab.methods.small_area.mixed import Problem, posterior
+from quantlab.engine.groups.small_area.chunks import Chunk
+from quantlab.engine.groups.small_area.mixed import Problem, posterior
 from quantlab.simulation.groups import Groups
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -8,9 +8,9 @@ from scipy import stats
 import quantlab as ql
 from benchmarks import coverage
 from quantlab.analyses.share import run_method
+from quantlab.engine.strata import Strata, stratified_interval
 from quantlab.gathering import gather
 from quantlab.intervals import mean_interval
-from quantlab.methods.strata import Strata, stratified_interval
 
 SAMPLINGS = ("separate", "random", "by-prediction")
 

@@ -7,7 +7,7 @@ from scipy import stats
 
 import quantlab as ql
 from benchmarks import coverage
-from quantlab.methods.clusters import clustering
+from quantlab.engine.clusters import clustering
 
 SAMPLINGS = ("separate", "random", "by-prediction")
 

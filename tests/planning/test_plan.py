@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import quantlab as ql
-from quantlab.analyses.planning.allocation import Room, divide, whole
-from quantlab.analyses.planning.assumptions import from_guess, from_pilot, guessed_evidence
-from quantlab.analyses.planning.forecasts import BUDGETS
-from quantlab.analyses.planning.plan import plan_labels
 from quantlab.gathering import gather
+from quantlab.planning.allocation import Room, divide, whole
+from quantlab.planning.assumptions import from_guess, from_pilot, guessed_evidence
+from quantlab.planning.forecasts import BUDGETS
+from quantlab.planning.plan import plan_labels
 from quantlab.simulation.classifier import Classifier
 
 GUESS = {"tpr": 0.85, "fpr": 0.1, "prevalence": 0.1, "n": 100_000}

@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 import quantlab as ql
-from quantlab.analyses.planning.chances import chances, first_arrivals, rates
-from quantlab.analyses.planning.sheet import Design
+from quantlab.planning.chances import chances, first_arrivals, rates
+from quantlab.planning.sheet import Design
 from quantlab.simulation.classifier import Classifier
 from quantlab.spreadsheets import to_csv
 

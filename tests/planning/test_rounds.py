@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import quantlab as ql
-from quantlab.analyses.planning.allocation import Room, spread
+from quantlab.planning.allocation import Room, spread
 from quantlab.simulation.classifier import Classifier
 
 FILES = Path(__file__).parent / "files"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from quantlab.analyses.ranks.reading import read_compared
+from quantlab.loading.systems import read_compared
 
 PAIR = [Path(__file__).parent / "logs" / name for name in ("alpha.eval", "beta.json")]
 

@@ -7,7 +7,7 @@ import pytest
 import quantlab as ql
 from quantlab.analyses.ranks.ranking import ranking
 from quantlab.counts.cells import row_cells, sorted_cells
-from quantlab.methods.direct import batches
+from quantlab.engine.direct import batches
 
 CASES = {
     "verdicts": ({"flagged": "verdict"}, {}),

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import quantlab as ql
-from quantlab.analyses.ranks.reading import read_compared, rows_of
+from quantlab.loading.systems import read_compared, rows_of
 from tests.systems.labels import PAIR, is_right, sheet_of_labels
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -13,11 +13,11 @@ from quantlab.counts import Tally
 from quantlab.counts.tallies import NO_OUTPUT
 from quantlab.designs import Sampling
 from quantlab.diagnostics import sentences
+from quantlab.engine.classes.one_of_several import pooling_diagnostics
+from quantlab.engine.direct.sample import sample_of
+from quantlab.engine.representative import as_tally, label_weights
 from quantlab.gathering import gather
 from quantlab.intervals import share_interval
-from quantlab.methods.classes.one_of_several import pooling_diagnostics
-from quantlab.methods.direct.sample import sample_of
-from quantlab.methods.representative import as_tally, label_weights
 from quantlab.study import Study, Target, Validation
 
 ALL = "all"
@@ -76,7 +76,7 @@ class _Labelled:
     def mean(self, values: Numbers, among: Numbers = 1.0) -> FloatArray:
         """For each group, among the given part of each cell."""
         mass = self.mass * among
-        return ratio(self.rows.sums(mass * values, "group"), self.rows.sums(mass, "group"))
+        return ratio(self.rows.add_up(mass * values, "group"), self.rows.add_up(mass, "group"))
 
     def effective(self, among: FloatArray) -> FloatArray:
         """Kish's number of independent units. The rows of one cluster count as one."""
@@ -84,8 +84,8 @@ class _Labelled:
         squares = mass**2 / np.maximum(rows.count, 1)
         if rows.cluster is not None:
             squares = mass * pd.Series(mass).groupby([rows.group, rows.cluster]).transform("sum").to_numpy()
-        size = ratio(rows.sums(mass, "group") ** 2, rows.sums(squares, "group"), empty=0.0)
-        return np.minimum(size, rows.sums(rows.count * among, "group"))
+        size = ratio(rows.add_up(mass, "group") ** 2, rows.add_up(squares, "group"), empty=0.0)
+        return np.minimum(size, rows.add_up(rows.count * among, "group"))
 
 
 def agreement_table(study: Study, *, pooled: bool = False) -> pd.DataFrame:
@@ -103,7 +103,7 @@ def agreement_table(study: Study, *, pooled: bool = False) -> pd.DataFrame:
             columns |= {"rater_agreement": 1 - gap, "rater_kappa": 1 - ratio(gap, 2 * share * (1 - share))}
         else:
             columns["rater_gap"] = np.sqrt(gap)
-    labels = rows.sums(rows.count, "group").round(6)
+    labels = rows.add_up(rows.count, "group").round(6)
     names = [ALL] if rows.groups is None else rows.groups
     table = pd.DataFrame(
         {"group": names, "labels": labels if (labels % 1).any() else labels.astype(int), **columns}

@@ -14,12 +14,13 @@ from quantlab.analyses.share import raw_value
 from quantlab.arrays import generator
 from quantlab.counts import Tally
 from quantlab.designs import Sampling, find_design
-from quantlab.diagnostics import Code, Diagnostic
+from quantlab.diagnostics import Diagnostic
+from quantlab.diagnostics.groups import GroupCode
+from quantlab.engine.groups.borrowing import METHOD, MOST_GROUPS
+from quantlab.engine.groups.own_labels import has_own_labels
 from quantlab.errors import InputError
 from quantlab.gathering import gather
 from quantlab.intervals import Interval
-from quantlab.methods.borrowing import METHOD, MOST_GROUPS
-from quantlab.methods.own_labels import has_own_labels
 from quantlab.methods.registry import fit_study
 from quantlab.results.joint import Fit, Limits
 from quantlab.results.pairs import pair_positions
@@ -203,7 +204,9 @@ def _uncorrected(rows: Tally, options: dict[str, Any]) -> Ranking:
     )
     low, high = study.bounds
     unknown = Limits(Interval(*np.tile([[np.nan], [low], [high]], size)))
-    fit = Fit(unknown, UNCORRECTED, "The order is the judge's own.", (Diagnostic(Code.UNCORRECTED_RANKS),))
+    fit = Fit(
+        unknown, UNCORRECTED, "The order is the judge's own.", (Diagnostic(GroupCode.UNCORRECTED_RANKS),)
+    )
     apart = Interval(*np.tile([[np.nan], [low - high], [high - low]], size * (size - 1) // 2))
     pairs = Pairs(apart, apart, study.confidence_level)
     return Ranking(study, UNCORRECTED, fit, as_estimate(fit, study, raw_value(study)), pairs)

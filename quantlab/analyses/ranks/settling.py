@@ -9,9 +9,9 @@ from scipy.special import ndtri
 from quantlab.analyses.ranks.ranking import Ranking
 from quantlab.arrays import generator
 from quantlab.counts import Tally
+from quantlab.engine.direct import direct
+from quantlab.engine.groups.borrowing import Borrowed
 from quantlab.intervals import z_value
-from quantlab.methods.borrowing import Borrowed
-from quantlab.methods.direct import direct
 from quantlab.results.influences import Influences
 
 POWER = 0.8

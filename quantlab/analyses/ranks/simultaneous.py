@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from quantlab.arrays import FloatArray, IntArray
+from quantlab.engine.groups.borrowing import Borrowed
 from quantlab.intervals import Interval, z_value
-from quantlab.methods.borrowing import Borrowed
 from quantlab.results.influences import Influences
 from quantlab.results.joint import Joint
 from quantlab.results.pairs import every_pair, pair_positions

@@ -12,9 +12,10 @@ from quantlab.analyses.rollups.result import EntityFit, no_estimate
 from quantlab.analyses.rollups.rows import row_diagnostics
 from quantlab.arrays import FloatArray
 from quantlab.counts import ConfusionMatrix, Counts
-from quantlab.diagnostics import Code, Diagnostic, found
+from quantlab.diagnostics import Diagnostic, found
+from quantlab.diagnostics.rollups import RollupCode
+from quantlab.engine.representative import effective_matrix
 from quantlab.intervals import z_value
-from quantlab.methods.representative import effective_matrix
 from quantlab.results.joint import Limits
 from quantlab.study import Study
 
@@ -33,13 +34,15 @@ def clustered(study: Study, entities: Entities, rng: np.random.Generator) -> Ent
     if not (matrix.tpr > matrix.fpr if separate else matrix.total):
         return no_estimate(entities, "clustered", ASSUMPTION, doubts)
     if matrix.tpr <= matrix.fpr:
-        return no_estimate(entities, "clustered", ASSUMPTION, (*doubts, Diagnostic(Code.FLAGS_TELL_NOTHING)))
+        return no_estimate(
+            entities, "clustered", ASSUMPTION, (*doubts, Diagnostic(RollupCode.FLAGS_TELL_NOTHING))
+        )
     model, z = partial(Mixture, entities, matrix, separate), z_value(study.confidence_level)
     best = most_likely(model, first_guesses(matrix, study.counts.pooled, separate))
     fitted, patterns = model(best), entities.patterns
     value, noise = float(fitted.positives), z * np.sqrt(fitted.chance * (1 - fitted.chance) @ patterns.count)
     low, high = (value + side * np.hypot(extreme(model, best, side, z) - value, noise) for side in (-1, 1))
-    doubts += found(entities.longest == 1, Code.NOTHING_CLUSTERS)
+    doubts += found(entities.longest == 1, RollupCode.NOTHING_CLUSTERS)
     interval, probability = entities.share(value, low, high), fitted.chance[patterns.of_entity]
     return EntityFit(Limits(interval), "clustered", ASSUMPTION, doubts, probability=probability)
 

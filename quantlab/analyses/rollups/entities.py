@@ -146,7 +146,7 @@ def target_entities(evidence: Study, at_least: int, universe: int | None) -> Ent
     if isinstance(target, Tally) and evidence.labels_known:
         flagged = (target.label != UNLABELLED) & target.is_flagged(evidence.cut)
         known[:] = [
-            target.sums(target.count * x, "group") for x in (target.label == 1, target.label == 0, flagged)
+            target.add_up(target.count * x, "group") for x in (target.label == 1, target.label == 0, flagged)
         ]
     return Entities(
         names=target.groups if isinstance(target, Tally) else pd.RangeIndex(1, len(counts.total) + 1),

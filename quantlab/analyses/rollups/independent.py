@@ -7,7 +7,7 @@ from quantlab.analyses.rollups.result import EntityFit, no_estimate
 from quantlab.analyses.rollups.rows import row_diagnostics
 from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import ConfusionMatrix, Counts
-from quantlab.methods.representative import effective_matrix
+from quantlab.engine.representative import effective_matrix
 from quantlab.results.joint import Limits
 from quantlab.study import Study
 from quantlab.theory import corrected_share, predictive_values

@@ -19,10 +19,11 @@ from quantlab.arrays import generator
 from quantlab.counts import Tally
 from quantlab.designs import Sampling
 from quantlab.diagnostics import Code, Diagnostic, found
+from quantlab.diagnostics.rollups import RollupCode
+from quantlab.engine.classes.one_of_several import pooling_diagnostics
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.gathering import gather
 from quantlab.intervals import Interval
-from quantlab.methods.classes.one_of_several import pooling_diagnostics
 from quantlab.results.joint import Limits
 from quantlab.results.share import as_estimate
 from quantlab.study import Study, Target, Validation, require_plain, scored
@@ -164,13 +165,13 @@ class Question:
     def _doubts(self, method: str) -> tuple[Diagnostic, ...]:
         matrix = self.study.matrix
         missed = bool(scored(self.study.validation)) and matrix.positives > 0 and matrix.tp == 0
-        doubts = found(missed, Code.NO_POSITIVE_FLAGGED, positives=matrix.positives) + pooling_diagnostics(
-            self.study
-        )
+        doubts = found(
+            missed, RollupCode.NO_POSITIVE_FLAGGED, positives=matrix.positives
+        ) + pooling_diagnostics(self.study)
         if method == "independent" and self.dispersion.clustered:
-            doubts += (Diagnostic(Code.ROWS_CLUSTER, {"dispersion": str(self.dispersion)}),)
+            doubts += (Diagnostic(RollupCode.ROWS_CLUSTER, {"dispersion": str(self.dispersion)}),)
         if method in ("independent", "clustered") and self.labelled == "entities":
-            doubts += (Diagnostic(Code.ENTITIES_AS_ROWS),)
+            doubts += (Diagnostic(RollupCode.ENTITIES_AS_ROWS),)
         return doubts
 
 
@@ -220,6 +221,6 @@ def _span(first: EntityFit, second: EntityFit) -> EntityFit:
         Limits(Interval((one.value + other.value) / 2, min(one.low, other.low), high)),
         SPAN,
         "The truth lies between the independent and the clustered formula.",
-        (*first.diagnostics, *second.diagnostics, Diagnostic(Code.REPORT_THE_RANGE)),
+        (*first.diagnostics, *second.diagnostics, Diagnostic(RollupCode.REPORT_THE_RANGE)),
         probability=(first.probability + second.probability) / 2,
     )

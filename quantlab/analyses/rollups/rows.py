@@ -6,7 +6,7 @@ import numpy as np
 
 from quantlab.counts import Tally
 from quantlab.diagnostics import Diagnostic
-from quantlab.methods.auto import auto
+from quantlab.engine.auto import auto
 from quantlab.study import Study
 
 

@@ -10,9 +10,10 @@ from quantlab.analyses.rollups.entities import Entities
 from quantlab.analyses.rollups.result import EntityFit, no_estimate
 from quantlab.arrays import FloatArray
 from quantlab.counts import Counts, Tally, tally
-from quantlab.diagnostics import Code, Diagnostic
+from quantlab.diagnostics import Diagnostic
+from quantlab.diagnostics.rollups import RollupCode
+from quantlab.engine.groups.small_area.model import METHOD, Chunk, fit_group_model, has_grouped_labels
 from quantlab.errors import InputError
-from quantlab.methods.small_area.model import METHOD, Chunk, fit_group_model, has_grouped_labels
 from quantlab.results.joint import Limits
 from quantlab.study import Study
 
@@ -30,7 +31,7 @@ def small_area(study: Study, entities: Entities, rng: np.random.Generator) -> En
     interval, rival = fit.interval, clustered(study, entities, rng).interval
     if not np.isnan(rival.value):
         interval = interval.spanning(rival)
-    doubts = (*fit.diagnostics, Diagnostic(Code.SINGLE_ROWS_LABELLED))
+    doubts = (*fit.diagnostics, Diagnostic(RollupCode.SINGLE_ROWS_LABELLED))
     return replace(fit, joint=Limits(interval), diagnostics=doubts)
 
 
@@ -42,7 +43,7 @@ def _modelled(study: Study, entities: Entities, rng: np.random.Generator) -> Ent
     study = replace(study, target=target, replicates=DRAWS)
     if not has_grouped_labels(study):
         assumption = "Positive rows are flagged more often than negative ones."
-        return no_estimate(entities, METHOD, assumption, (Diagnostic(Code.NOT_ABOVE_CHANCE),))
+        return no_estimate(entities, METHOD, assumption, (Diagnostic(RollupCode.NOT_ABOVE_CHANCE),))
     model = fit_group_model(study, rng)
     means, draws = [], np.zeros((2, DRAWS))
     for chunk in model.chunks():

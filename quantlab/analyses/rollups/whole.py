@@ -11,10 +11,11 @@ from quantlab.analyses.rollups.entities import Entities
 from quantlab.analyses.rollups.result import EntityFit, no_estimate
 from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import UNLABELLED, Counts, Tally
-from quantlab.diagnostics import Code, Diagnostic, found
+from quantlab.diagnostics import Diagnostic, found
+from quantlab.diagnostics.rollups import RollupCode
+from quantlab.engine.logistic import fit_logistic
 from quantlab.errors import InputError
 from quantlab.intervals import Interval, z_value
-from quantlab.methods.logistic import fit_logistic
 from quantlab.methods.registry import fit_study
 from quantlab.results.joint import Limits
 from quantlab.study import Study
@@ -33,7 +34,7 @@ def entity_tally(rows: Tally, at_least: int = 1) -> Tally:
     """
     assert rows.groups is not None
     total, positives, negatives = (
-        rows.sums(rows.count * x, "group") for x in (True, rows.label == 1, rows.label == 0)
+        rows.add_up(rows.count * x, "group") for x in (True, rows.label == 1, rows.label == 0)
     )
     label = np.select([positives + negatives == 0, positives >= at_least], [UNLABELLED, 1], 0)
     if (unsettled := (label == 0) & (total - negatives >= at_least)).any():
@@ -71,14 +72,14 @@ def whole(study: Study, entities: Entities, rng: np.random.Generator) -> EntityF
             Limits(entities.share(known, known, known)), "entity", assumption, probability=probability
         )
     if not labelled.total:
-        reason = Diagnostic(Code.NO_LONG_ENTITY, {"rows": words.rows(at_least)})
+        reason = Diagnostic(RollupCode.NO_LONG_ENTITY, {"rows": words.rows(at_least)})
         return no_estimate(entities, "entity", assumption, (reason,))
     target = _open_entities(study, entities)
     pooled = target.pooled if isinstance(target, Tally) else target
     by_entity = replace(study, validation=labelled.pooled, target=pooled, by_group=False)
     fit = fit_study("auto", by_entity, rng)
     value = float(fit.interval.value)
-    doubts = tuple(replace(each, remark=Code.OF_ENTITIES) for each in fit.diagnostics)
+    doubts = tuple(replace(each, remark=RollupCode.OF_ENTITIES) for each in fit.diagnostics)
     doubts += _not_whole(study, labelled)
     if np.isnan(value):
         return no_estimate(entities, "entity", assumption, doubts)
@@ -96,10 +97,10 @@ def _not_whole(study: Study, labelled: Tally) -> tuple[Diagnostic, ...]:
     assert labelled.groups is not None
     names = labelled.groups[labelled.group[labelled.label == 0]]
     seen, held = (
-        np.append(side.sums(side.count, "group"), 0)[side.group_positions(names)]
+        np.append(side.add_up(side.count, "group"), 0)[side.group_positions(names)]
         for side in (validation, target)
     )
-    return found((held > seen).any(), Code.NOT_WHOLE, entities=words.listed(names[held > seen]))
+    return found((held > seen).any(), RollupCode.NOT_WHOLE, entities=words.listed(names[held > seen]))
 
 
 def _open_entities(study: Study, entities: Entities) -> Tally | Counts:

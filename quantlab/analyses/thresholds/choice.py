@@ -17,11 +17,11 @@ from quantlab.counts import ConfusionMatrix, Counts, Tally
 from quantlab.designs import Sampling, find_design
 from quantlab.diagnostics import sentences
 from quantlab.diagnostics.wording import RATES_UNKNOWN
+from quantlab.engine import representative as reweighting
+from quantlab.engine.classes.one_of_several import pooling_diagnostics
 from quantlab.errors import InputError
 from quantlab.gathering import checked_bands, gather
 from quantlab.intervals import share_interval
-from quantlab.methods import representative as reweighting
-from quantlab.methods.classes.one_of_several import pooling_diagnostics
 from quantlab.study import Study, Target, Validation, require_plain, scored
 
 Offer = Validation | Mapping[float, ConfusionMatrix]

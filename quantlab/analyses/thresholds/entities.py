@@ -57,7 +57,7 @@ def entities_of(validation: object, target: Target | None, curve: Curve) -> Enti
     correlation = None
     if isinstance(validation, Tally) and validation.groups is not None:
         rows = validation.labelled
-        positives, sizes = rows.sums(rows.count * rows.label, "group"), rows.sums(rows.count, "group")
+        positives, sizes = rows.add_up(rows.count * rows.label, "group"), rows.add_up(rows.count, "group")
         if (sizes > 1).any():
             correlation = _correlation(_covariance(positives, sizes), positives.sum() / sizes.sum())
     if correlation is None and curve.origin is not None:

@@ -12,8 +12,8 @@ from quantlab.analyses.thresholds.entities import Entities
 from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import ConfusionMatrix, Counts
 from quantlab.designs import DESIGNS
-from quantlab.methods.error_rates import error_rate_interval, verdict_rates
-from quantlab.methods.strata import stratified_interval, verdict_strata
+from quantlab.engine.error_rates import error_rate_interval, verdict_rates
+from quantlab.engine.strata import stratified_interval, verdict_strata
 
 WIDTH_LEVEL = 0.95
 

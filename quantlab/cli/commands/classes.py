@@ -7,8 +7,8 @@ from quantlab.cli.classes import SIZES, emit_shares, study_of
 from quantlab.cli.inputs import add_analysis_arguments
 from quantlab.cli.output import add_output
 from quantlab.cli.questions import add_scope
+from quantlab.engine.classes import CLASS_METHODS
 from quantlab.errors import InputError
-from quantlab.methods.classes import CLASS_METHODS
 from quantlab.readers import EVERY_CLASS
 
 

@@ -4,16 +4,16 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from quantlab.analyses.planning.drawing import draw_sheet
-from quantlab.analyses.planning.marks import instruction_for
-from quantlab.analyses.planning.plan import plan_labels
-from quantlab.analyses.planning.request import QUESTIONS
 from quantlab.analyses.rollups.overall import LABELLED
 from quantlab.cli.inputs import add_bands, add_reading_flags, load_both, read_target, reading_answers
 from quantlab.cli.output import add_json, add_report, emit, save, say
 from quantlab.cli.sheets import add_sheet_flags, read_sheets, sheets_given
 from quantlab.counts.parts import sides, single
 from quantlab.errors import InputError
+from quantlab.planning.drawing import draw_sheet
+from quantlab.planning.marks import instruction_for
+from quantlab.planning.plan import plan_labels
+from quantlab.planning.request import QUESTIONS
 from quantlab.study import SAMPLINGS
 
 _OPTIONS = "margin budget question sampling tpr fpr prevalence n labelled threshold bands confidence_level"

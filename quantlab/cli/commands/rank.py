@@ -7,11 +7,9 @@ from typing import Any
 
 from quantlab import words
 from quantlab.analyses.differences import difference
-from quantlab.analyses.planning.marks import BLANKS, instruction_for
 from quantlab.analyses.ranks import sentences
 from quantlab.analyses.ranks.judge import agreement_table
 from quantlab.analyses.ranks.ranking import METHODS, Ranking, ranking
-from quantlab.analyses.ranks.reading import OF_THE_LOGS, Compared, read_compared, rows_of
 from quantlab.analyses.share import estimate
 from quantlab.cli.gate import add_gate, gate, is_gated
 from quantlab.cli.inputs import add_bands, add_reading_flags, analysis_options, reading_answers
@@ -32,6 +30,8 @@ from quantlab.cli.sheets import take_design
 from quantlab.counts import Tally
 from quantlab.counts.parts import single
 from quantlab.errors import InputError
+from quantlab.loading.systems import OF_THE_LOGS, Compared, read_compared, rows_of
+from quantlab.planning.marks import BLANKS, instruction_for
 from quantlab.readers.logs.gathering import Given, given_files
 from quantlab.readers.logs.joining import DOUBLED, system_called
 from quantlab.readers.logs.table import UNSCORED

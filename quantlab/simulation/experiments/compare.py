@@ -11,10 +11,10 @@ from quantlab import words
 from quantlab.arrays import FloatArray, checked, generator
 from quantlab.counts import Tally
 from quantlab.designs import Sampling
+from quantlab.engine.representative import representative_matrix
 from quantlab.errors import InputError
 from quantlab.gathering import gather
 from quantlab.methods.registry import METHODS, MethodName, find_method
-from quantlab.methods.representative import representative_matrix
 from quantlab.simulation.experiments import samples
 from quantlab.simulation.experiments.reference import Reference, correlation, matched
 from quantlab.simulation.experiments.scores import SCORES, Answers, Trial, scores

@@ -13,8 +13,8 @@ from quantlab import words
 from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import Tally
 from quantlab.designs.separate import Separate
+from quantlab.engine.representative import representative, representative_matrix
 from quantlab.errors import InputError
-from quantlab.methods.representative import representative, representative_matrix
 from quantlab.study import Study
 
 THRESHOLDS = tuple(i / 20 for i in range(1, 20))
@@ -142,7 +142,7 @@ def _moved(
     moved = replace(study, validation=representative(study), design=Separate(), bands=None)
     positive = rows.label == 1
     in_class = np.where(
-        positive, *(rows.sums(rows.count * side, "group")[rows.group] for side in (positive, ~positive))
+        positive, *(rows.add_up(rows.count * side, "group")[rows.group] for side in (positive, ~positive))
     )
     weights = {share: rows.count / in_class * np.where(positive, share, 1 - share) for share in shares}
     return {share: replace(moved, target=resampled(rows, sizes, weights[share], rng)) for share in shares}

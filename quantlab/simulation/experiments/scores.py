@@ -52,7 +52,7 @@ class Trial:
     def raw(self) -> Answers:
         """The flagged share, as an estimate with no interval."""
         rows, counts = target_rows(self.study), self.blind.counts
-        truth = rows.sums(rows.count * (rows.label == 1), "group") / counts.total
+        truth = rows.add_up(rows.count * (rows.label == 1), "group") / counts.total
         found = {"group": rows.groups, "total": counts.total, "truth": truth, "value": counts.share}
         return found | {
             "low": truth * np.nan,

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from quantlab import words
-from quantlab.analyses.planning.marks import instruction_for
-from quantlab.analyses.ranks.reading import rows_of
 from quantlab.errors import InputError
+from quantlab.loading.systems import rows_of
+from quantlab.planning.marks import instruction_for
 from quantlab.spreadsheets import to_csv
 from quantlab.ui import controls, show, tab
 from quantlab.ui.cache import remembered

@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from quantlab.analyses.ranks.ranking import Ranking, ranking
-from quantlab.analyses.ranks.reading import rows_of
 from quantlab.counts import Tally
 from quantlab.counts.parts import Part
 from quantlab.designs import DESIGNS
+from quantlab.loading.systems import rows_of
 from quantlab.ui import controls, fields, show, snippets
 from quantlab.ui.cache import remembered
 from quantlab.ui.compare_systems.source import Source
@@ -65,7 +65,7 @@ def _design(data: Data, rows: Tally) -> dict[str, Any]:
         if controls.choice("The answer is about", "about", SCOPES, "population", help=ABOUT_SCOPES) == "rows":
             options["scope"] = "rows"
             data.strip.say("The answer is about", "exactly these prompts")
-        if not rows.sums(rows.count * (rows.label >= 0), "group").all():
+        if not rows.add_up(rows.count * (rows.label >= 0), "group").all():
             hint = "It is then assumed that the judge errs on it about as it does on the others."
             if not controls.toggle("A system with no labels borrows", "borrow", True, help=hint):
                 options["method"] = "direct"

@@ -8,9 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from quantlab import words
-from quantlab.analyses.ranks.reading import Compared, read_compared
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.examples import refusals
+from quantlab.loading.systems import Compared, read_compared
 from quantlab.readers.logs.gathering import Given
 from quantlab.ui import controls, show, snippets, strip, tab, uploads
 from quantlab.ui.cache import remembered

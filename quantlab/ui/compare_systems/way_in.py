@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from quantlab.analyses.ranks.reading import Compared
+from quantlab.loading.systems import Compared
 from quantlab.readers import ANSWERS
 from quantlab.readers.logs.joining import raters_in
 from quantlab.ui import fields, settings, show, tab, uploads

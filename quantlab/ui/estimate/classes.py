@@ -5,7 +5,7 @@ import streamlit as st
 
 from quantlab import words
 from quantlab.analyses.classes import class_study, class_table, leaks
-from quantlab.methods.classes.fit import class_names
+from quantlab.engine.classes.fit import class_names
 from quantlab.plots import classes as plots
 from quantlab.plots import groups
 from quantlab.results import classes as sentences

@@ -6,8 +6,8 @@ import streamlit as st
 
 from quantlab import words
 from quantlab.counts import Tally
-from quantlab.methods.classes.one_of_several import with_all_classes
-from quantlab.methods.representative import representative_matrix
+from quantlab.engine.classes.one_of_several import with_all_classes
+from quantlab.engine.representative import representative_matrix
 from quantlab.plots.estimate import raw_and_corrected
 from quantlab.results import sentences
 from quantlab.study import beyond_plain, scored

@@ -1,6 +1,6 @@
 """The Estimate page's check that the labelled rows' scores carry over to the target."""
 
-from quantlab.methods.mixture import check_mixture
+from quantlab.engine.mixture import check_mixture
 from quantlab.plots.mixture import mixture_figure
 from quantlab.ui import show
 from quantlab.ui.design import Inputs

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from quantlab import words
-from quantlab.analyses.planning.filled import FilledSheet
-from quantlab.analyses.planning.result import TITLES, Plan, division_words
 from quantlab.designs import DESIGNS
+from quantlab.planning.filled import FilledSheet
+from quantlab.planning.result import TITLES, Plan, division_words
 from quantlab.plots.planning import budget_figure
 from quantlab.results import sentences
 from quantlab.results.share import shown

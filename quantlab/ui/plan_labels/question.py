@@ -6,12 +6,12 @@ from typing import Any
 import streamlit as st
 
 from quantlab import words
-from quantlab.analyses.planning.filled import FilledSheet
-from quantlab.analyses.planning.forecasts import FEWEST, MOST
-from quantlab.analyses.planning.plan import plan_labels
-from quantlab.analyses.planning.result import Plan
 from quantlab.counts import Tally
 from quantlab.errors import InputError
+from quantlab.planning.filled import FilledSheet
+from quantlab.planning.forecasts import FEWEST, MOST
+from quantlab.planning.plan import plan_labels
+from quantlab.planning.result import Plan
 from quantlab.study import Target, Validation
 from quantlab.ui import controls, show, snippets, tab, uploads
 from quantlab.ui.cache import remembered

@@ -5,10 +5,10 @@ from typing import Any
 import streamlit as st
 
 from quantlab import words
-from quantlab.analyses.planning.drawing import draw_sheet
-from quantlab.analyses.planning.marks import instruction_for
-from quantlab.analyses.planning.result import Plan
 from quantlab.errors import InputError
+from quantlab.planning.drawing import draw_sheet
+from quantlab.planning.marks import instruction_for
+from quantlab.planning.result import Plan
 from quantlab.spreadsheets import to_csv
 from quantlab.ui import controls, show, tab, uploads
 from quantlab.ui.cache import remembered

@@ -1,0 +1,1 @@
+"""The default method: from a study to a fit."""

@@ -1,0 +1,222 @@
+"""A plan for labelling, and how it reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import pandas as pd
+
+from quantlab import words
+from quantlab.analyses.rollups.overall import LABELLED, Labelled
+from quantlab.designs import DESIGNS
+from quantlab.errors import InputError
+from quantlab.planning.forecasts import SoFar
+from quantlab.planning.rounds import Round
+from quantlab.results.cards import Card
+
+TITLES = {
+    "by-prediction": "Drawn by prediction",
+    "random": "Drawn at random",
+    "separate": "From other data, by true class",
+    "by-stratum": "Drawn group by group",
+    "by-probability": "Drawn by weight and doubt",
+    "labels-alone": "Labels alone, no classifier",
+}
+LABEL_ON = "too few rows are left to draw, so label on down the earlier sheets"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Worse:
+    """What becomes of a plan from a guess if the classifier is somewhat worse."""
+
+    tpr: float
+    fpr: float
+    margin: float
+    """What the planned labels then give."""
+    labels: int | None
+    """What the planned margin then takes. None if it is out of reach."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Plan(Card):
+    """How many labels to draw from the target, how, and the interval to expect from them."""
+
+    labels: int
+    """The labels to add to any earlier ones. 0 once the margin is reached."""
+    sampling: str
+    """The design to draw by, which is one of those that draw from the target."""
+    bands: tuple[float, ...] | None
+    """The score cuts to draw by. None for a random sample, and for a target of bare verdicts."""
+    allocation: tuple[int, ...]
+    """The labels for each band, verdict, predicted class or group, in order. Otherwise one number."""
+    margin: float
+    """Half the expected interval's width. Where the question has several answers, the widest's."""
+    low: float
+    high: float
+    prevalence: float
+    """The true share that the plan assumes."""
+    floor: float
+    """The margin with every target row labelled."""
+    labelled: str
+    """What a label is for: `"rows"`, whole `"entities"`, or the rows of whole `"clusters"`."""
+    threshold: float | None
+    """None unless the scores are not probabilities: otherwise the new labels use the scores in full."""
+    confidence_level: float
+    warnings: tuple[str, ...]
+    designs: pd.DataFrame = field(repr=False)
+    """The same question under each design: design, labels, margin, bands, allocation. Empty if out of reach."""
+    curve: pd.DataFrame = field(repr=False)
+    """The margin against the budget: design, labels, margin."""
+    next_round: int
+    """How many of `labels` to do before planning again."""
+    wanted_margin: float | None
+    """The margin that was asked for."""
+    worse: Worse | None = None
+    """For a plan from a guess."""
+    labels_so_far: int = 0
+    margin_so_far: float | None = None
+    question: str = "overall"
+    outcome: str = "share"
+    """What a label is: `"share"` for yes or no, `"classes"` or `"rating"`."""
+    _division: str = field(default="", repr=False)
+    _doubts: tuple[float, ...] = field(default=(), repr=False)
+    _groups: pd.Index | None = field(default=None, repr=False)
+    _answers: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """How the target's groups were read, where that differs from the earlier sheets."""
+    _so_far: SoFar | None = field(default=None, repr=False)
+    _rounds: tuple[Round, ...] = field(default=(), repr=False)
+
+    @property
+    def unit(self) -> str:
+        """What `labels` counts."""
+        return "entities" if self.labelled == "entities" else "rows"
+
+    @property
+    def subject(self) -> str:
+        """What the margin is for, as the end of a sentence. Empty for one share or mean."""
+        if self.question == "overall":
+            return " for every class" if self.outcome == "classes" else ""
+        return " for every group" if self.question == "groups" else " for every difference"
+
+    def in_words(self, margin: float) -> str:
+        """A margin on this plan's scale."""
+        return margin_words(margin, self.outcome)
+
+    @property
+    def standing(self) -> str:
+        """Where the labels so far stand, and what more would give. Empty before the first round."""
+        if self.margin_so_far is None:
+            return ""
+        have = words.rows(self.labels_so_far, "label")
+        if self.labelled == "entities":
+            have = f"{self.labels_so_far:,} labelled {'entity' if self.labels_so_far == 1 else 'entities'}"
+        bound = f" or less{self.subject}" if self.subject else ""
+        level = "" if self.confidence_level == 0.95 else f" at {words.level(self.confidence_level)}"
+        now, wanted = f"{self.in_words(self.margin_so_far)}{bound}{level} from {have}.", self.wanted_margin
+        if wanted is not None and self.floor < wanted < self.margin and self._so_far and self._so_far.waiting:
+            left = words.rows(self._so_far.waiting.total)
+            return f"{now} Label on down the earlier sheets, which have {left} still open."
+        if wanted is None or self.margin > wanted:
+            more = f" {words.number(self.labels)} more would give about {self.in_words(self.margin)}."
+            return now + more if self.labels else now
+        asked = f"±{wanted if self.outcome == 'rating' else 100 * wanted:.3g}"
+        if not self.labels:
+            return f"{now} That reaches {asked}."
+        return f"{now} About {words.number(self.labels)} more would reach {asked}."
+
+    @property
+    def advice(self) -> tuple[str, ...]:
+        """What a worse classifier would need, and when to look again."""
+        said, worse = [], self.worse
+        if worse:
+            then = "is out of reach" if worse.labels is None else f"takes {words.number(worse.labels)}"
+            said.append(
+                f"The rates are a guess. If the classifier is somewhat worse (sensitivity {words.percent(worse.tpr)}, "
+                f"specificity {words.percent(1 - worse.fpr)}), these labels give {margin_words(worse.margin)}, and "
+                f"{margin_words(self.wanted_margin or self.margin)} {then}."
+            )
+        if self.next_round < self.labels:
+            which = "further" if self.labels_so_far else "first"
+            said.append(
+                f"Start with a {which} round of {words.number(self.next_round)}, from the top of the sheet, and "
+                "plan again: those labels will tell how many are really needed, and they all count."
+            )
+        if self.labels and self._so_far and self._so_far.waiting:
+            if self._doubts:
+                then = "they are the heavier rows, so label on down the earlier ones first"
+            else:
+                then = "labelling on down the earlier ones counts too"
+            said.append(
+                f"Still unlabelled on the earlier sheets: {words.number(self._so_far.waiting.total)}. A new sheet "
+                f"leaves those out, and {then}."
+            )
+        return tuple(said)
+
+    @property
+    def division(self) -> str:
+        """The allocation in words."""
+        return self._division or division_words(self.sampling, self.allocation, self.bands)
+
+    def __str__(self) -> str:
+        warnings = [f"Warning: {warning}" for warning in self.warnings]
+        if not self.labels:
+            return "\n".join([self.standing, *warnings])
+        headline = (
+            f"Label {words.number(self.labels)} {self.unit} for a margin of about {self.in_words(self.margin)}"
+            f"{self.subject} at {words.level(self.confidence_level)}"
+        )
+        lines = [self.standing or headline + (", if the guess is right" if self.worse else ""), *self.advice]
+        lines.append(f"Draw: {self.division}")
+        if not pd.isna(self.low):
+            lines.append(
+                f"Expect: {words.percent(self.low)} to {words.percent(self.high)}, if the true share is "
+                f"{words.percent(self.prevalence)}"
+            )
+        for row in self.designs.itertuples():
+            gives = (
+                ""
+                if pd.isna(row.labels)
+                else f"{words.rows(row.labels, 'label')}, {self.in_words(row.margin)}"
+            )
+            lines.append(f"{TITLES[row.design]}: {gives or 'out of reach'}")
+        lines.append(f"Floor, with the whole target labelled: {self.in_words(self.floor)}")
+        return "\n".join([*lines, *warnings])
+
+
+def check_labelled(labelled: Labelled) -> Labelled:
+    """`labelled`, if it is one of the two things that can be."""
+    if labelled not in LABELLED:
+        raise InputError(f"labelled must be one of {words.listed(LABELLED)}, not {labelled!r}.")
+    return labelled
+
+
+def margin_words(margin: float, outcome: str = "share") -> str:
+    """A margin as it is quoted.
+
+    >>> margin_words(0.02), margin_words(0.1, "rating")
+    ('±2.0 points', '±0.10')
+    """
+    if outcome == "rating":
+        return f"±{margin:#.2g}" if margin < 9.95 else f"±{margin:,.0f}"
+    return f"±{words.points(margin)}"
+
+
+def band_names(bands: tuple[float, ...] | None) -> list[str]:
+    """What to call each band, or each verdict where there are no bands.
+
+    >>> band_names((0.2, 0.6))
+    ['scored up to 0.2', 'scored 0.2 to 0.6', 'scored above 0.6']
+    """
+    if bands is None:
+        return ["unflagged", "flagged"]
+    middle = [f"scored {low:.12g} to {high:.12g}" for low, high in pairwise(bands)]
+    return [f"scored up to {bands[0]:.12g}", *middle, f"scored above {bands[-1]:.12g}"]
+
+
+def division_words(design: str, allocation: tuple[int, ...], bands: tuple[float, ...] | None) -> str:
+    """How a design divides its labels. Where all rows have one verdict, any design has only one part."""
+    if len(allocation) == 1:
+        return f"{words.number(allocation[0])} at random"
+    names = band_names(bands) if DESIGNS[design].uses_bands else ["truly negative", "truly positive"]
+    return ", ".join(f"{words.number(labels)} {name}" for labels, name in zip(allocation, names, strict=True))

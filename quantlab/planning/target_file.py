@@ -1,0 +1,156 @@
+"""The target as rows. A sheet is the one thing that needs them, and not only their counts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from quantlab import words
+from quantlab.counts import Tally, tally
+from quantlab.errors import AmbiguousInput, InputError
+from quantlab.planning.sheet import NO_SCORE, Answer
+from quantlab.readers import Reading, vocabulary
+from quantlab.readers.answers import ROLES, checked_answers
+from quantlab.readers.files import open_rows
+from quantlab.readers.rows import Rows
+from quantlab.readers.sources import Source, sheets_of
+from quantlab.texts import TEXT
+
+
+@dataclass(frozen=True)
+class TargetFile:
+    """A file of predictions, and the rows in it that are being counted."""
+
+    understood: Rows
+    answers: dict[str, Answer]
+    """What pins the reading down, including the columns that were not found."""
+    topic: str
+    positive: str
+    """The name of the class that is counted. Empty where all classes are kept, and for ratings."""
+    counted: pd.DataFrame
+    """The topic's target rows, under the table's index: `score` or `flagged`; perhaps `group`, `weight`, `cluster`.
+
+    Where all classes are kept, `flagged` is the predicted class's place among them.
+    """
+    own_labels: pd.Series
+    """The file's own label for each of `counted`, or NaN."""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The whole file, uninterpreted."""
+        return self.understood.table
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The names of all the classes."""
+        return tuple(self.understood.classes.names)
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """Those of `counted` that a tally does not leave out."""
+        return self.counted.replace([np.inf, -np.inf], np.nan).dropna()
+
+    @cached_property
+    def labels(self) -> pd.Series:
+        """The file's own labels, for those of `rows` that have one."""
+        return self.own_labels[self.rows.index].dropna()
+
+    @cached_property
+    def giveaways(self) -> list[str]:
+        """The columns that hold the classifier's output or an earlier label, whether they were counted or not."""
+        table, roles = self.table, self.understood.roles
+        used = {
+            roles.columns.get("score"),
+            roles.columns.get("flagged"),
+            *roles.raters,
+            *roles.per_class.values(),
+        }
+        other_roles = set(roles.columns.values()) - used
+
+        def suspect(name: str) -> bool:
+            words_in = vocabulary.SCORE | vocabulary.PREDICTION | {"verdict"}
+            short = table[name].head(1000).astype(TEXT).str.len().max() <= 24  # So it is no text to read.
+            return name not in other_roles and vocabulary.has(name, words_in) and short
+
+        return [name for name in table.columns if name in used or suspect(name)]
+
+    @property
+    def reading(self) -> Reading:
+        """How it was read, so that another file can be read to match."""
+        answers = {name: value for name, value in self.answers.items() if value}
+        return Reading(
+            parts={},
+            columns=tuple(self.table.columns),
+            answers=answers,
+            declined={name: "" for name in self.answers if name not in answers},
+            choices=self.understood.choices,
+        )
+
+    def tally(self, cuts: tuple[float, ...] = (), **columns: Any) -> Tally:
+        """The counts, with more `columns` by role and by the table's index."""
+        return counted(self.counted.assign(**columns), cuts, self.answers)
+
+
+def counted(frame: pd.DataFrame, cuts: tuple[float, ...], answers: Mapping[str, Any]) -> Tally:
+    """The tally of a frame whose columns are named for their roles, of a target that was read with `answers`."""
+    roles: dict[str, Any] = {role: role for role in frame}
+    if bounds := answers.get("bounds"):
+        frame, roles["bounds"] = frame.replace({"score": {NO_SCORE: np.nan}}), tuple(map(float, bounds))
+    if classes := answers.get("classes"):
+        names = dict(enumerate(classes))
+        frame = frame.assign(
+            **{role: frame[role].map(names) for role in ("flagged", "label") if role in frame}
+        )
+        roles["classes"] = classes
+    rows = tally(frame, thresholds=cuts, **roles)
+    return replace(rows, columns={role: answers.get(role) or name for role, name in rows.columns.items()})
+
+
+def open_target(
+    source: Source, only: str | None, given: Mapping[str, Any], *, pinned: bool = False
+) -> TargetFile:
+    """Read the rows of one topic or class. Answers that are `pinned` name every column that is to be used."""
+    answers = checked_answers(given)
+    if pinned:
+        answers = {role: "" for role in ROLES if role != "score"} | answers
+    if sheets_of(source)[0].tally_file is not None:
+        raise InputError("A sheet needs the rows themselves, and a tally file has only their counts.")
+    rows = open_rows(source, **answers)
+    if rows.roles.columns.keys() & {"count", "total"}:
+        raise InputError("A sheet needs the rows themselves, but each line of this file stands for several.")
+    parts = {}
+    for each in rows.classes.counted:
+        frame = _with_output(rows.frame(each), rows)
+        for name, part in rows.by_topic(frame[~frame["split"]] if "split" in frame else frame, each):
+            # Several raters' labels are no single round.
+            labels = part["label"] if len(rows.roles.raters) == 1 else pd.Series(np.nan, part.index)
+            parts[name] = each.name, part.filter(["score", "flagged", "group", "weight", "cluster"]), labels
+    if not any(len(part) for _, part, _ in parts.values()):
+        raise InputError("The file has no target rows to label.")
+    topic = next(iter(parts)) if len(parts) == 1 else str(only)
+    if topic not in parts:
+        raise AmbiguousInput(f"A sheet is for one of {words.listed(parts)}. Which?", "only", parts)
+    absent = {role: "" for role in ROLES if role != "score" or not rows.roles.per_class}
+    settled = absent | {name: value for name, value in answers.items() if name != "thresholds"} | rows.answers
+    return TargetFile(rows, {name: as_answer(value) for name, value in settled.items()}, topic, *parts[topic])
+
+
+def as_answer(value: Any) -> Answer:
+    """An answer as a sheet stores it."""
+    if np.ndim(value):
+        return tuple(each if isinstance(each, str) else repr(float(each)) for each in value)
+    return str(value)
+
+
+def _with_output(frame: pd.DataFrame, rows: Rows) -> pd.DataFrame:
+    """A sheet goes by the predicted class alone, and keeps a row that the judge gave no rating."""
+    if "bounds" in rows.answers:
+        scores = frame["score"].astype(np.float64)
+        return frame.assign(score=scores.where(np.isfinite(scores), NO_SCORE))
+    if "classes" in rows.answers and rows.scorings:
+        chances = np.column_stack([scoring(rows.table) for scoring in rows.scorings.values()])
+        return frame.assign(flagged=np.where(np.isfinite(chances).all(1), chances.argmax(1), np.nan))
+    return frame
