@@ -11,12 +11,10 @@ import numpy as np
 from quantlab.cli.output import flag, say, warn
 from quantlab.counts.parts import Part
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.planning.filled import FilledSheet, read_sheet
-from quantlab.planning.marks import BLANKS
 from quantlab.planning.plan import plan_labels
-from quantlab.planning.rounds import is_sheet
-from quantlab.planning.sheet import DESIGN
 from quantlab.readers import Reading
+from quantlab.readers.files import SHEET_MARK
+from quantlab.sheets import BLANKS, FilledSheet, is_sheet, read_sheet
 
 
 def add_sheet_flags(parser: argparse.ArgumentParser) -> None:
@@ -56,7 +54,7 @@ def read_sheets(args: argparse.Namespace, sheets: Sequence[str], answers: Mappin
     for name in args.earlier:
         if Path(name).is_file() and not is_sheet(Path(name)):
             raise InputError(
-                f"{name} is no labelling sheet, or has lost its column {DESIGN!r}. Every file after --earlier is "
+                f"{name} is no labelling sheet, or has lost its column {SHEET_MARK!r}. Every file after --earlier is "
                 "taken for a sheet, so give TARGET before that flag."
             )
     blank, down_to = (
@@ -87,10 +85,9 @@ def from_sheets(args: argparse.Namespace, answers: Mapping[str, Any]) -> tuple[M
     if getattr(args, "labelled", "") is None and filled.rows.groups is not None:
         args.labelled = filled.labelled
     warn(filled.warnings)
-    latest = filled._latest
+    latest = filled.latest
     say(_standing(filled, sheets, args))
-    reading = filled._match.file.reading if filled._match else Reading(parts={}, answers=latest.answers)
-    return {latest.topic: Part(validation=filled.rows, target=filled.rows)}, reading
+    return {latest.topic: Part(validation=filled.rows, target=filled.rows)}, filled.reading
 
 
 def take_design(args: argparse.Namespace, design: Mapping[str, Any]) -> None:
@@ -108,7 +105,7 @@ def take_design(args: argparse.Namespace, design: Mapping[str, Any]) -> None:
 
 def _standing(filled: FilledSheet, sheets: Sequence[str], args: argparse.Namespace) -> list[str]:
     """Where the labels stand on the margin that was asked for, or else what as many again would give."""
-    latest = filled._latest
+    latest = filled.latest
     budget = None if latest.margin else max(round(filled.rows.labels), 1)
     try:
         plan = plan_labels(earlier=[filled], budget=budget, confidence_level=latest.confidence_level)

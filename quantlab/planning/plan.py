@@ -14,14 +14,13 @@ from quantlab.designs import Sampling, find_design
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.gathering import checked_bands, gather
 from quantlab.planning.assumptions import ORDINARY, as_entities, guessed_evidence, guessed_target
-from quantlab.planning.filled import GROUPING, FilledSheet, together
 from quantlab.planning.forecasts import FEWEST, SoFar
 from quantlab.planning.goals import Goal, next_round
 from quantlab.planning.question_plans import plan_for
 from quantlab.planning.request import PILOT_OR_GUESS, QUESTIONS, Question, Request
 from quantlab.planning.result import Plan, check_labelled
-from quantlab.planning.rounds import pooled_design
 from quantlab.planning.share_plans import plan_from_guess, plan_from_labels
+from quantlab.sheets import FilledSheet, together
 from quantlab.study import SAMPLINGS, Target, Validation, beyond_plain
 
 
@@ -88,14 +87,14 @@ def plan_labels(
     design: dict[str, Any] = {"sampling": sampling, "threshold": threshold, "bands": bands}
     doubts: tuple[str, ...] = ()
     if sheets:
-        doubts, latest = _about_sheets(sheets, validation, target), sheets._latest
+        doubts, latest = _about_sheets(sheets, validation, target), sheets.latest
         if margin is None and budget is None:
             margin = latest.margin
             confidence_level = latest.confidence_level if confidence_level == 0.95 else confidence_level
         question = question or cast(Question, latest.question)
         labelled = "entities" if latest.labelled == "entities" else "rows"
         validation, target, design = sheets.rows, sheets.rows, {"threshold": None} | sheets.design
-        so_far = SoFar(sheets.rows, *pooled_design(each.design for each in sheets._rounds), sheets._waiting)
+        so_far = SoFar(sheets.rows, design["sampling"], design.get("bands"), sheets.waiting)
     elif validation is not None:
         target = validation if target is None and isinstance(validation, Tally) else target
         if target is None or tpr is not None or fpr is not None:
@@ -126,9 +125,9 @@ def plan_labels(
     )
     plan = _for_a_share(request, n, labelled) if request.is_plain else plan_for(request)
     plan = _with_standing(plan, request, sheets) if so_far else plan
-    rounds = tuple(sheets._rounds) if sheets else ()
+    rounds = tuple(sheets.rounds) if sheets else ()
     after = next_round(plan.labels, plan.labels_so_far) if so_far or validation is None else plan.labels
-    return replace(plan, warnings=doubts + plan.warnings, next_round=after, _rounds=rounds)
+    return replace(plan, warnings=doubts + plan.warnings, next_round=after, rounds=rounds)
 
 
 def _about_sheets(
@@ -140,11 +139,11 @@ def _about_sheets(
             f"The earlier sheets were drawn from {words.rows(sheets.rows.total)}, but this target has "
             f"{words.number(np.sum(target.total))}. Leave target out: the sheets bring their own."
         )
-    if sheets._regrouped and sheets.rows.strata is not None:
+    if sheets.regrouping and sheets.rows.strata is not None:
         raise InputError(
             "These sheets were drawn group by group. To plan on, read them without another group."
         )
-    if validation is None or validation == sheets.rows or sheets._latest.pilot:
+    if validation is None or validation == sheets.rows or sheets.latest.pilot:
         return sheets.warnings
     return (
         *sheets.warnings,
@@ -211,8 +210,9 @@ def _with_standing(plan: Plan, request: Request, sheets: FilledSheet | None) -> 
         margin = float(result.high - result.low) / 2
     else:
         margin = float(np.nanmax(request.margins_so_far))
-    if sheets and sheets._regrouped and plan.question == "groups":
-        plan = replace(plan, _answers={k: v for k, v in sheets._regrouped.answers.items() if k in GROUPING})
+    if sheets and sheets.regrouping and plan.question == "groups":
+        plan = replace(plan, answers=sheets.regrouping)
+    plan = replace(plan, pilot_design={"sampling": request.so_far.sampling, "bands": request.so_far.bands})
     plan = replace(
         plan, labels_so_far=round(request.so_far.rows.labels), margin_so_far=margin, _so_far=request.so_far
     )

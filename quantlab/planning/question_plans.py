@@ -124,8 +124,8 @@ def plan_for(request: Request) -> Plan:
         question=request.question,
         outcome=rows.outcome,
         _division=_division(allocation, way.names),
-        _doubts=way.doubts,
-        _groups=way.groups,
+        band_factors=way.doubts,
+        groups=way.groups,
     )
     if worse is None or request.tpr == request.fpr or new.sum() >= most:
         return plan

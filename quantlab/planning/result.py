@@ -1,9 +1,6 @@
 """A plan for labelling, and how it reads."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Any
 
 import pandas as pd
 
@@ -12,8 +9,8 @@ from quantlab.analyses.rollups.overall import LABELLED, Labelled
 from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
 from quantlab.planning.forecasts import SoFar
-from quantlab.planning.rounds import Round
 from quantlab.results.cards import Card
+from quantlab.sheets import SheetOrder, band_names
 
 TITLES = {
     "by-prediction": "Drawn by prediction",
@@ -39,17 +36,9 @@ class Worse:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Plan(Card):
+class Plan(SheetOrder, Card):
     """How many labels to draw from the target, how, and the interval to expect from them."""
 
-    labels: int
-    """The labels to add to any earlier ones. 0 once the margin is reached."""
-    sampling: str
-    """The design to draw by, which is one of those that draw from the target."""
-    bands: tuple[float, ...] | None
-    """The score cuts to draw by. None for a random sample, and for a target of bare verdicts."""
-    allocation: tuple[int, ...]
-    """The labels for each band, verdict, predicted class or group, in order. Otherwise one number."""
     margin: float
     """Half the expected interval's width. Where the question has several answers, the widest's."""
     low: float
@@ -58,34 +47,17 @@ class Plan(Card):
     """The true share that the plan assumes."""
     floor: float
     """The margin with every target row labelled."""
-    labelled: str
-    """What a label is for: `"rows"`, whole `"entities"`, or the rows of whole `"clusters"`."""
-    threshold: float | None
-    """None unless the scores are not probabilities: otherwise the new labels use the scores in full."""
-    confidence_level: float
-    warnings: tuple[str, ...]
     designs: pd.DataFrame = field(repr=False)
     """The same question under each design: design, labels, margin, bands, allocation. Empty if out of reach."""
     curve: pd.DataFrame = field(repr=False)
     """The margin against the budget: design, labels, margin."""
     next_round: int
     """How many of `labels` to do before planning again."""
-    wanted_margin: float | None
-    """The margin that was asked for."""
     worse: Worse | None = None
     """For a plan from a guess."""
-    labels_so_far: int = 0
     margin_so_far: float | None = None
-    question: str = "overall"
-    outcome: str = "share"
-    """What a label is: `"share"` for yes or no, `"classes"` or `"rating"`."""
     _division: str = field(default="", repr=False)
-    _doubts: tuple[float, ...] = field(default=(), repr=False)
-    _groups: pd.Index | None = field(default=None, repr=False)
-    _answers: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    """How the target's groups were read, where that differs from the earlier sheets."""
     _so_far: SoFar | None = field(default=None, repr=False)
-    _rounds: tuple[Round, ...] = field(default=(), repr=False)
 
     @property
     def unit(self) -> str:
@@ -143,7 +115,7 @@ class Plan(Card):
                 "plan again: those labels will tell how many are really needed, and they all count."
             )
         if self.labels and self._so_far and self._so_far.waiting:
-            if self._doubts:
+            if self.band_factors:
                 then = "they are the heavier rows, so label on down the earlier ones first"
             else:
                 then = "labelling on down the earlier ones counts too"
@@ -200,18 +172,6 @@ def margin_words(margin: float, outcome: str = "share") -> str:
     if outcome == "rating":
         return f"±{margin:#.2g}" if margin < 9.95 else f"±{margin:,.0f}"
     return f"±{words.points(margin)}"
-
-
-def band_names(bands: tuple[float, ...] | None) -> list[str]:
-    """What to call each band, or each verdict where there are no bands.
-
-    >>> band_names((0.2, 0.6))
-    ['scored up to 0.2', 'scored 0.2 to 0.6', 'scored above 0.6']
-    """
-    if bands is None:
-        return ["unflagged", "flagged"]
-    middle = [f"scored {low:.12g} to {high:.12g}" for low, high in pairwise(bands)]
-    return [f"scored up to {bands[0]:.12g}", *middle, f"scored above {bands[-1]:.12g}"]
 
 
 def division_words(design: str, allocation: tuple[int, ...], bands: tuple[float, ...] | None) -> str:

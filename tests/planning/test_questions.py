@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 import quantlab as ql
-from quantlab.planning.chances import chances, first_arrivals, rates
-from quantlab.planning.sheet import Design
+from quantlab.sheets.chances import chances, first_arrivals, rates
+from quantlab.sheets.format import SheetDesign
 from quantlab.simulation.classifier import Classifier
 from quantlab.spreadsheets import to_csv
 
@@ -118,8 +118,8 @@ def test_the_chances_are_those_of_many_draws():
     rows = pd.DataFrame({"flagged": np.arange(200) % 2.0, "weight": rng.lognormal(0, 1.5, 200)})
     common = {"sampling": "by-probability", "labelled": "rows", "rows": 200, "target": ""}
     rounds = [
-        (Design(size=40, doubts=(0.1, 0.5), **common), 20),
-        (Design(size=30, doubts=(0.4, 0.2), **common), 30),
+        (SheetDesign(size=40, doubts=(0.1, 0.5), **common), 20),
+        (SheetDesign(size=30, doubts=(0.4, 0.2), **common), 30),
     ]
     speeds, seen = [rates(rows, design) for design, _ in rounds], np.zeros(200)
     for _ in range(4000):

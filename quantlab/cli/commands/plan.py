@@ -10,10 +10,9 @@ from quantlab.cli.output import add_json, add_report, emit, save, say
 from quantlab.cli.sheets import add_sheet_flags, read_sheets, sheets_given
 from quantlab.counts.parts import sides, single
 from quantlab.errors import InputError
-from quantlab.planning.drawing import draw_sheet
-from quantlab.planning.marks import instruction_for
 from quantlab.planning.plan import plan_labels
 from quantlab.planning.request import QUESTIONS
+from quantlab.sheets import draw_sheet, instruction_for
 from quantlab.study import SAMPLINGS
 
 _OPTIONS = "margin budget question sampling tpr fpr prevalence n labelled threshold bands confidence_level"

@@ -4,11 +4,11 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.designs import DESIGNS
-from quantlab.planning.filled import FilledSheet
 from quantlab.planning.result import TITLES, Plan, division_words
 from quantlab.plots.planning import budget_figure
 from quantlab.results import sentences
 from quantlab.results.share import shown
+from quantlab.sheets import FilledSheet
 from quantlab.ui import frame, show
 from quantlab.ui.cache import remembered
 from quantlab.ui.plan_labels.question import Request
@@ -16,8 +16,8 @@ from quantlab.ui.plan_labels.question import Request
 
 def so_far(filled: FilledSheet) -> None:
     """The estimate from all the sheets. They say how they were drawn, so nothing is asked."""
-    entities, level = filled._latest.labelled == "entities", filled._latest.confidence_level
-    if filled.rows.outcome != "classes" and filled._latest.question != "difference":
+    entities, level = filled.latest.labelled == "entities", filled.latest.confidence_level
+    if filled.rows.outcome != "classes" and filled.latest.question != "difference":
         key = "sheet", filled.rows, filled.warnings, *filled.design.values()
         result = remembered(key, lambda: filled.estimate(confidence_level=level))
         what = "mean rating" if result.bounds else "true share of entities" if entities else "true share"
@@ -62,10 +62,10 @@ def _how(plan: Plan) -> str:
 
 def onward(filled: FilledSheet) -> None:
     """The link to the page that shows these labels' answer in full."""
-    if filled._latest.labelled == "entities":
+    if filled.latest.labelled == "entities":
         frame.go("rollup", "See it on the Rollup page", {"mode": "data"})
     else:
-        view = None if filled._latest.question == "overall" else "groups"
+        view = None if filled.latest.question == "overall" else "groups"
         frame.go("estimate", "See it on the Estimate page", {"view": view})
 
 

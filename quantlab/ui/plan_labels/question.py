@@ -8,10 +8,10 @@ import streamlit as st
 from quantlab import words
 from quantlab.counts import Tally
 from quantlab.errors import InputError
-from quantlab.planning.filled import FilledSheet
 from quantlab.planning.forecasts import FEWEST, MOST
 from quantlab.planning.plan import plan_labels
 from quantlab.planning.result import Plan
+from quantlab.sheets import FilledSheet
 from quantlab.study import Target, Validation
 from quantlab.ui import controls, show, snippets, tab, uploads
 from quantlab.ui.cache import remembered
@@ -47,7 +47,7 @@ class Request:
 
     def plan(self) -> Plan:
         earlier = [self.filled] if self.filled else []
-        draws = [each.design.draw for sheets in earlier for each in sheets._rounds]
+        draws = [each.design.draw for sheets in earlier for each in sheets.rounds]
         key = self.validation, self.target, self.filled and self.filled.rows, *draws, *self.options.items()
         return remembered(
             key,
@@ -93,9 +93,9 @@ def ask(inputs: Inputs | None) -> Request:
         )
     elif own and (filled := filled_sheets(own)):
         code = f"{_IMPORT}\nfilled = {sheets_code(own)}"
-        level = {"confidence_level": filled._latest.confidence_level}
+        level = {"confidence_level": filled.latest.confidence_level}
         request = Request(
-            filled=filled, options=level, file=own.rows_file, topic=filled._latest.topic, code=code
+            filled=filled, options=level, file=own.rows_file, topic=filled.latest.topic, code=code
         )
     else:
         request = _of_rows(own.target_file) if own and own.target_file else _of_no_data()
@@ -104,7 +104,7 @@ def ask(inputs: Inputs | None) -> Request:
 
 
 def _goal(request: Request) -> dict[str, Any]:
-    last = request.filled._latest if request.filled else None
+    last = request.filled.latest if request.filled else None
     rows = request.filled.rows if request.filled else request.target
     wanted, bounds = last.margin if last else None, getattr(rows, "bounds", None)
     options: dict[str, Any] = {}

@@ -6,9 +6,8 @@ import streamlit as st
 
 from quantlab import words
 from quantlab.errors import InputError
-from quantlab.planning.drawing import draw_sheet
-from quantlab.planning.marks import instruction_for
 from quantlab.planning.result import Plan
+from quantlab.sheets import draw_sheet, instruction_for
 from quantlab.spreadsheets import to_csv
 from quantlab.ui import controls, show, tab, uploads
 from quantlab.ui.cache import remembered
@@ -61,12 +60,12 @@ def download(plan: Plan, request: Request) -> None:
 
 def _button(plan: Plan, file: File, topic: str) -> str:
     """Draws the button, and returns what the labeller needs to know."""
-    place, number = st.container(width="content"), len(plan._rounds) + 1
+    place, number = st.container(width="content"), len(plan.rounds) + 1
     blind = not controls.toggle(
         "Show the classifier's output in the sheet", "sighted", help="It can sway the labeller."
     )
     answers: dict[str, Any] = file.reading.settled
-    if plan._rounds:  # The earlier sheets say how to read the file, and were checked against it.
+    if plan.rounds:  # The earlier sheets say how to read the file, and were checked against it.
         answers = {"same_target": True, "decimal": answers.get("decimal")}
     sheet = remembered(
         (plan, file.data, blind),

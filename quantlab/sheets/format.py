@@ -5,9 +5,9 @@ Around the target's own columns, a sheet has these of its own. Version 1 lacks t
 - `quantlab_id`: the row's number in the target file, and check digits, as in `row17-3fa9`.
 - `label`: for the labeller.
 - `quantlab_order`: the row's place in the sheet as it was drawn, from 1.
-- `quantlab_design`: the `Design`. It stands in every row, so that sorting or deleting rows cannot lose it.
+- `quantlab_design`: the `SheetDesign`. It stands in every row, so that sorting or deleting rows cannot lose it.
 - `quantlab_key`: the row's score, scrambled so that it cannot sway the labeller.
-- `quantlab_target`: in the first few rows, the target's `Census`.
+- `quantlab_target`: in the first few rows, the target's `ScoreHistogram`.
 """
 
 import hashlib
@@ -28,8 +28,8 @@ from quantlab.readers.files import SHEET_MARK
 
 VERSION = 2
 ID, LABEL, ORDER, DESIGN = "quantlab_id", "label", "quantlab_order", SHEET_MARK
-KEY, CENSUS = "quantlab_key", "quantlab_target"
-OWN_COLUMNS = (ID, LABEL, ORDER, DESIGN, KEY, CENSUS)
+KEY, HISTOGRAM = "quantlab_key", "quantlab_target"
+OWN_COLUMNS = (ID, LABEL, ORDER, DESIGN, KEY, HISTOGRAM)
 NO_SCORE = -1e30
 """Stands for the score of a row that the judge did not rate, and that still counts."""
 _SCRAMBLE = 0x9E3779B1
@@ -63,11 +63,11 @@ _FIELDS: dict[str, Callable[[str], Any]] = {
     "doubts": _numbers,
     "weights": _numbers,
 }
-"""How to read each field of a `Design` from its text."""
+"""How to read each field of a `SheetDesign` from its text."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Design:
+class SheetDesign:
     """How a sheet was drawn, and from what. The fields from `draw` on are new in version 2."""
 
     sampling: str
@@ -130,7 +130,7 @@ class Design:
         return f"{query}&check={digest(query, 3)}"
 
     @classmethod
-    def decoded(cls, cell: str) -> "Design":
+    def decoded(cls, cell: str) -> "SheetDesign":
         query, _, check = cell.rpartition("&check=")
         pairs = parse_qsl(query, keep_blank_values=True)
         texts = {"draw": check} | dict(pairs)
@@ -209,7 +209,7 @@ def weight_sums(rows: pd.DataFrame) -> tuple[float, ...]:
     return tuple(float(f"{(rows['weight'].astype(np.float64) ** power).sum():.6g}") for power in (1, 2))
 
 
-def bands_of(rows: pd.DataFrame, design: Design) -> IntArray:
+def bands_of(rows: pd.DataFrame, design: SheetDesign) -> IntArray:
     """Each row's predicted class, verdict or score band, by the rule that gives it its level in a tally."""
     output = as_numbers(output_of(rows))
     if "classes" in design.answers:

@@ -8,12 +8,12 @@ from quantlab import words
 from quantlab.counts import Tally
 from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
-from quantlab.planning.chances import chances
-from quantlab.planning.marks import instruction, on_topic, read_marks, whole_entities
-from quantlab.planning.matching import Match
-from quantlab.planning.rounds import Round, disagreement, pooled_design
-from quantlab.planning.sheet import LABEL, Design, bands_of
-from quantlab.planning.target_file import TargetFile, counted
+from quantlab.sheets.chances import chances
+from quantlab.sheets.format import LABEL, SheetDesign, bands_of
+from quantlab.sheets.marks import instruction, on_topic, read_marks, whole_entities
+from quantlab.sheets.matching import Match
+from quantlab.sheets.rounds import Round, disagreement, pooled_design
+from quantlab.sheets.target_file import TargetFile, counted
 from quantlab.texts import TEXT
 
 
@@ -34,7 +34,7 @@ class Pool:
 
 
 def pooled(rounds: list[Round], found: Match | None, regrouped: TargetFile | None) -> Pool:
-    """With the target that was `found`, or else with the census that the sheets carry."""
+    """With the target that was `found`, or else with the histogram that the sheets carry."""
     sampling, bands = pooled_design(each.design for each in rounds)
     design, marks = (
         replace(rounds[-1].design, sampling=sampling, bands=bands),
@@ -64,8 +64,8 @@ def pooled(rounds: list[Round], found: Match | None, regrouped: TargetFile | Non
         rows = (regrouped or found.file).tally(cuts, label=labels.combine_first(found.pilot), **roles)
         waiting = (regrouped or found.file).rows.filter(drawn.index.difference(labels.index), axis=0)
     else:
-        census = next(each.census for each in reversed(rounds) if each.census)
-        lines = census.with_labels(drawn[labels.index].to_numpy(), labels.to_numpy())
+        histogram = next(each.histogram for each in reversed(rounds) if each.histogram)
+        lines = histogram.with_labels(drawn[labels.index].to_numpy(), labels.to_numpy())
         rows, output = counted(lines, cuts, design.answers), lines.iloc[:, 0]
         waiting = drawn.drop(labels.index).astype(output.dtype).to_frame(output.name)
     notes.append(f"They were drawn {_how(design)}, from {words.rows(design.rows)}{on_topic(design)}.")
@@ -88,7 +88,7 @@ def pooled(rounds: list[Round], found: Match | None, regrouped: TargetFile | Non
 
 
 def _design_roles(
-    design: Design, rounds: list[Round], placed: list[pd.Series], found: Match
+    design: SheetDesign, rounds: list[Round], placed: list[pd.Series], found: Match
 ) -> dict[str, pd.Series]:
     """The column that the design needs beside the target's own: each row's stratum, or its chance."""
     role, rows = DESIGNS[design.sampling].role, found.file.rows
@@ -116,7 +116,7 @@ def _places_alone(rounds: list[Round]) -> list[pd.Series]:
         raise needs_target("A sheet for weights, clusters or every group does not open alone")
     if latest.pilot and not latest.positive:
         raise needs_target("This sheet adds to labels in the target file, so it does not open alone")
-    if not any(each.census for each in rounds) or any(each.rows["score"].hasnans for each in rounds):
+    if not any(each.histogram for each in rounds) or any(each.rows["score"].hasnans for each in rounds):
         raise needs_target("The sheet has lost some of its last two columns, so it does not open alone")
     if any(each.design.target != latest.target and each.design.draw not in latest.after for each in rounds):
         raise needs_target("These sheets were drawn from different files, or from one that was saved again")
@@ -154,7 +154,7 @@ def missing_rounds(rounds: list[Round]) -> tuple[str, ...]:
     )
 
 
-def _how(design: Design) -> str:
+def _how(design: SheetDesign) -> str:
     how = DESIGNS[design.sampling]
     if not how.reweights:
         return "at random" if design.labelled == "rows" else f"at random, as whole {design.labelled}"

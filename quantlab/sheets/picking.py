@@ -8,9 +8,9 @@ from quantlab import words
 from quantlab.arrays import IntArray
 from quantlab.counts.names import positions
 from quantlab.errors import InputError
-from quantlab.planning.chances import first_arrivals, rates
-from quantlab.planning.result import band_names
-from quantlab.planning.sheet import Design, bands_of
+from quantlab.sheets.chances import first_arrivals, rates
+from quantlab.sheets.format import SheetDesign, bands_of
+from quantlab.sheets.order import band_names
 
 MAX_SHEET_ROWS = 1_000_000
 """Spreadsheets hold little more."""
@@ -19,7 +19,7 @@ MAX_SHEET_ROWS = 1_000_000
 def pick(
     rows: pd.DataFrame,
     taken: NDArray[np.bool_],
-    design: Design,
+    design: SheetDesign,
     allocation: tuple[int, ...],
     groups: pd.Index | None,
     rng: np.random.Generator,

@@ -12,13 +12,13 @@ import pandas as pd
 from scipy.optimize import brentq
 
 from quantlab.arrays import FloatArray, IntArray
-from quantlab.planning.sheet import Design, bands_of
+from quantlab.sheets.format import SheetDesign, bands_of
 
 EVEN_PART = 0.02
 """Of the mean weight, added to each row's, so that none has no chance."""
 
 
-def rates(rows: pd.DataFrame, design: Design) -> FloatArray:
+def rates(rows: pd.DataFrame, design: SheetDesign) -> FloatArray:
     """How fast each row arrives. Under a design with no doubts, all arrive alike."""
     if not design.doubts:
         return np.ones(len(rows))
@@ -32,7 +32,7 @@ def first_arrivals(rate: FloatArray, size: int, rng: np.random.Generator) -> Int
     return np.argsort(rng.exponential(size=len(rate)) / rate)[:size]
 
 
-def chances(rows: pd.DataFrame, pilot: int, rounds: Iterable[tuple[Design, int]]) -> pd.Series:
+def chances(rows: pd.DataFrame, pilot: int, rounds: Iterable[tuple[SheetDesign, int]]) -> pd.Series:
     """Each row's chance of having a label, after a random `pilot` and sheets with so many labels each."""
     chance = np.full(len(rows), pilot / len(rows))
     left = 1 - chance

@@ -10,7 +10,7 @@ import pandas as pd
 
 from quantlab.arrays import FloatArray, IntArray
 from quantlab.counts.grid import cuts_with, levels
-from quantlab.planning.sheet import output_of
+from quantlab.sheets.format import output_of
 
 LONGEST = 32_000
 """A spreadsheet's cell holds little more text."""
@@ -20,14 +20,14 @@ _COLUMNS = ["low", "high", "mean", "rows", "negatives", "positives"]
 
 
 @dataclass(frozen=True)
-class Census:
+class ScoreHistogram:
     """For each score level in order: its lowest, highest and mean score, its rows, and the pilot's labels."""
 
     kind: str
     cells: pd.DataFrame
 
     @classmethod
-    def of(cls, rows: pd.DataFrame, cuts: tuple[float, ...], pilot: pd.Series) -> "Census":
+    def of(cls, rows: pd.DataFrame, cuts: tuple[float, ...], pilot: pd.Series) -> "ScoreHistogram":
         output = output_of(rows)
         kind = "v" if output.name == "flagged" else "s" if output.dtype == np.float32 else "d"
         level = levels(output.to_numpy(_KINDS[kind][1]), cuts_with(cuts))
@@ -45,7 +45,7 @@ class Census:
         return text if len(text) <= LONGEST else ""
 
     @classmethod
-    def decoded(cls, text: str) -> "Census | None":
+    def decoded(cls, text: str) -> "ScoreHistogram | None":
         """None for anything that `encoded` did not make."""
         unpacker = zlib.decompressobj()
         try:

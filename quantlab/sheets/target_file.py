@@ -11,12 +11,12 @@ import pandas as pd
 from quantlab import words
 from quantlab.counts import Tally, tally
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.planning.sheet import NO_SCORE, Answer
 from quantlab.readers import Reading, vocabulary
 from quantlab.readers.answers import ROLES, checked_answers
 from quantlab.readers.files import open_rows
 from quantlab.readers.rows import Rows
 from quantlab.readers.sources import Source, sheets_of
+from quantlab.sheets.format import NO_SCORE, Answer
 from quantlab.texts import TEXT
 
 

@@ -1,0 +1,27 @@
+"""Labelling sheets: draw the rows to label, and read the labels back. Other folders import from here alone."""
+
+from quantlab.sheets.drawing import draw_sheet
+from quantlab.sheets.filled import GROUPING, FilledSheet, read_sheet, target_answers, together
+from quantlab.sheets.format import SheetDesign
+from quantlab.sheets.marks import BLANKS, instruction_for
+from quantlab.sheets.matching import WrongTarget
+from quantlab.sheets.order import SheetOrder, band_names
+from quantlab.sheets.pooling import NeedsTarget
+from quantlab.sheets.rounds import is_sheet
+
+__all__ = [
+    "BLANKS",
+    "GROUPING",
+    "FilledSheet",
+    "NeedsTarget",
+    "SheetDesign",
+    "SheetOrder",
+    "WrongTarget",
+    "band_names",
+    "draw_sheet",
+    "instruction_for",
+    "is_sheet",
+    "read_sheet",
+    "target_answers",
+    "together",
+]

@@ -1,0 +1,246 @@
+"""Draw the rows to label."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from quantlab import words
+from quantlab.analyses.rollups.entities import whole_number
+from quantlab.arrays import IntArray, checked_number, generator
+from quantlab.designs import DESIGNS
+from quantlab.errors import AmbiguousInput, InputError
+from quantlab.readers.sources import Source, content
+from quantlab.sheets.filled import FilledSheet, matching_target, regrouped_target, rounds_of
+from quantlab.sheets.format import (
+    DESIGN,
+    HISTOGRAM,
+    ID,
+    KEY,
+    LABEL,
+    ORDER,
+    OWN_COLUMNS,
+    SheetDesign,
+    digest,
+    fingerprint,
+    group_print,
+    output_of,
+    weight_sums,
+)
+from quantlab.sheets.matching import Match, match
+from quantlab.sheets.order import SheetOrder
+from quantlab.sheets.picking import MAX_SHEET_ROWS, pick
+from quantlab.sheets.pooling import missing_rounds
+from quantlab.sheets.rounds import Round, gathered, pooled_design
+from quantlab.sheets.score_histogram import ScoreHistogram
+from quantlab.sheets.target_file import TargetFile, open_target
+from quantlab.spreadsheets import disarmed
+
+UNITS = ("rows", "entities", "clusters")
+HISTOGRAM_COPIES = 3
+"""The histogram is long, so only the rows that are labelled first carry it."""
+
+
+def draw_sheet(
+    target: Source,
+    labels: SheetOrder | int,
+    *,
+    earlier: Sequence[FilledSheet | Source] = (),
+    labelled: Literal["rows", "entities", "clusters"] | None = None,
+    threshold: float | None = None,
+    blind: bool = True,
+    only: str | None = None,
+    rng: int | np.random.Generator | None = None,
+    same_target: bool = False,
+    **answers: Any,
+) -> pd.DataFrame:
+    """Draw the rows to label. Any first part of them is a random sample too.
+
+    Parameters
+    ----------
+    target, only, **answers
+        A file or frame of predictions, read as by `read_predictions`.
+    labels
+        A plan, or how many to draw at random.
+    earlier
+        The sheets of earlier rounds, as files, frames or from `read_sheet`. Their rows are not drawn again.
+        A plan that was made with `earlier` brings its own.
+    labelled, threshold
+        Without a plan: what is drawn, and the threshold of scores that are not probabilities. It is `"rows"`,
+        whole `"entities"` (groups), or whole `"clusters"`, such as each system's answer to the same prompts.
+    blind
+        Leaves out the classifier's output, which would sway the labeller, and of whole clusters the group.
+    rng
+        A seed or a NumPy generator. The default is a fixed seed.
+    same_target
+        As for `read_sheet`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The rows with their other columns and an empty `label` column, for `read_sheet`. No cell is a formula.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> rows = pd.DataFrame({"item": range(100), "score": [0.1, 0.9] * 50})
+    >>> first = draw_sheet(rows, 60)
+    >>> second = draw_sheet(rows, 40, earlier=[first])
+    >>> len({*first["item"], *second["item"]})
+    100
+    """
+    plan = labels if isinstance(labels, SheetOrder) else None
+    rounds, target = gathered([*rounds_of(earlier), *(plan.rounds if plan else ())]), content(target)
+    for missing in missing_rounds(rounds):
+        if not plan or missing not in plan.warnings:
+            warnings.warn(missing, stacklevel=2)
+    found = _found(target, rounds, only, {**(plan.answers if plan else {}), **answers}, same_target)
+    file, before, pilot = found.file, [each.design for each in rounds], found.pilot
+    design = _design(found, before, plan, labelled, threshold)
+    if plan and plan.pilot_design and not rounds and len(pilot := _pilot(file, plan)):
+        before = [replace(design, **plan.pilot_design)]
+    taken = file.rows.index.isin(np.concatenate([pilot.index, *found.places]))
+    allocation = plan.allocation if plan else (whole_number("labels", labels, high=MAX_SHEET_ROWS),)  # type: ignore[arg-type]
+    # One seed would otherwise give a later round the neighbours of an earlier one's rows.
+    stream = generator(rng).spawn(len(rounds))[-1] if rounds else generator(rng)
+    picked = pick(file.rows, taken, design, allocation, plan.groups if plan else None, stream)
+    sampling, bands = pooled_design([*before, design])
+    bands = design.bands if design.doubts else bands
+    design = replace(design, sampling=sampling, bands=bands, size=len(picked), pilot=len(pilot))
+    design = replace(design, draw=digest(design.encoded().encode() + picked.astype("<i8").tobytes(), 3))
+    return _laid_out(file, picked, design, ScoreHistogram.of(file.rows, design.cuts, pilot), blind)
+
+
+def _found(
+    target: Source, rounds: list[Round], only: str | None, answers: dict[str, Any], same_target: bool
+) -> Match:
+    """The target, and the earlier sheets' rows in it."""
+    if not rounds:
+        file = open_target(target, only, answers)
+        return Match(file, [], file.labels.iloc[:0])
+    found = match(rounds, matching_target(rounds, target, answers), same_target)
+    regrouped = regrouped_target(rounds[-1].design, found.file, target, answers)
+    if regrouped and (
+        DESIGNS[rounds[-1].design.sampling].role or len(regrouped.rows) != len(found.file.rows)
+    ):
+        raise InputError("The earlier sheets cannot be continued with these groups. Leave group out.")
+    return replace(found, file=regrouped or found.file)
+
+
+def _design(
+    found: Match,
+    before: list[SheetDesign],
+    plan: SheetOrder | None,
+    labelled: str | None,
+    threshold: float | None,
+) -> SheetDesign:
+    """The new sheet's own design, before its rows are drawn."""
+    file, last = found.file, before[-1] if before else None
+    if plan and (labelled or plan.labelled, threshold or plan.threshold) != (plan.labelled, plan.threshold):
+        raise InputError("A plan says what is labelled, and at which threshold. Give those to plan_labels.")
+    if plan and not plan.labels:
+        raise InputError("There is nothing more to draw: the plan is for no further labels.")
+    labelled = plan.labelled if plan else labelled or (last.labelled if last else "rows")
+    if labelled not in UNITS:
+        raise InputError(f"labelled must be one of {words.listed(UNITS)}, not {labelled!r}.")
+    if last and last.labelled != labelled:
+        raise InputError(f"The earlier sheets are of {last.labelled}, so this one cannot be of {labelled}.")
+    outcome = "rating" if "bounds" in file.answers else "classes" if "classes" in file.answers else "share"
+    if plan and (plan.outcome != outcome or (plan.band_factors and "weight" not in file.rows)):
+        raise InputError(
+            "The plan was made for a target with other weights, classes or bounds. Give draw_sheet the same "
+            "options with which that target was read."
+        )
+    threshold = plan.threshold if plan else threshold
+    if outcome == "share":
+        threshold = _threshold(file, last.threshold if last and threshold is None else threshold)
+    question = last.question if last else "difference" if labelled == "clusters" else "overall"
+    return SheetDesign(
+        sampling=plan.sampling if plan else "random",
+        labelled=labelled,
+        size=0,
+        rows=len(file.rows),
+        target=fingerprint(file.rows),
+        bands=_bands(file, plan, threshold),
+        threshold=threshold,
+        topic=file.topic,
+        answers=file.answers,
+        after=tuple(dict.fromkeys(draw for each in before for draw in (*each.after, each.draw))),
+        margin=plan.wanted_margin if plan else last.margin if last else None,
+        confidence_level=plan.confidence_level if plan else last.confidence_level if last else 0.95,
+        groups=group_print(file.rows),
+        slack=found.slack,
+        positive=file.positive,
+        classes=file.classes,
+        question=plan.question if plan else question,
+        doubts=plan.band_factors if plan else (),
+        weights=weight_sums(file.rows),
+    )
+
+
+def _pilot(file: TargetFile, plan: SheetOrder) -> pd.Series:
+    """The labels that the plan adds to, which must be the file's own since no sheet holds them."""
+    labels = file.labels
+    if plan.labelled == "entities" and "group" in file.rows:
+        count = file.rows["group"][labels.index].nunique()
+    else:
+        count = len(labels)
+    if count == plan.labels_so_far:
+        return labels
+    warnings.warn(
+        f"The plan adds to {words.rows(plan.labels_so_far, 'label')} that the target file does not hold, so this "
+        "sheet may repeat their rows and does not count them. If they are on sheets, pass those as earlier.",
+        stacklevel=3,
+    )
+    return labels.iloc[:0]
+
+
+def _hidden(file: TargetFile, labelled: str) -> list[str]:
+    """The columns that a blind sheet leaves out."""
+    system = file.answers.get("group") if labelled == "clusters" else None
+    return [name for name in file.table if name in file.giveaways or name == system]
+
+
+def _laid_out(
+    file: TargetFile, picked: IntArray, design: SheetDesign, histogram: ScoreHistogram, blind: bool
+) -> pd.DataFrame:
+    shown = (
+        file.table.loc[picked]
+        .drop(columns=_hidden(file, design.labelled) if blind else [])
+        .reset_index(drop=True)
+    )
+    shown = shown.rename(columns={name: f"{name} (target)" for name in OWN_COLUMNS})
+    shown.insert(0, ID, [design.row_id(position) for position in picked.tolist()])
+    order, scores = np.arange(1, len(picked) + 1), output_of(file.rows)[picked].astype(np.float64)
+    own = {
+        LABEL: None,
+        ORDER: order,
+        DESIGN: design.encoded(),
+        KEY: [design.key(position, score) for position, score in scores.items()],
+        HISTOGRAM: pd.Series([histogram.encoded()] * HISTOGRAM_COPIES),
+    }
+    return shown.assign(**own).apply(lambda column: column.map(disarmed)).rename(columns=disarmed)
+
+
+def _threshold(file: TargetFile, threshold: float | None) -> float | None:
+    """Asked for now if it will be needed, so that the filled sheet raises no question."""
+    if threshold is not None:
+        return checked_number("threshold", threshold, low=-np.inf, high=np.inf)
+    if "score" in file.rows and not file.rows["score"].between(0, 1).all():
+        raise AmbiguousInput(
+            "The scores are not probabilities. Above which one is a row flagged?", "threshold"
+        )
+    return None
+
+
+def _bands(file: TargetFile, plan: SheetOrder | None, threshold: float | None) -> tuple[float, ...] | None:
+    if plan is None or not DESIGNS[plan.sampling].uses_bands:
+        return plan.bands if plan else None
+    if file.tally().has_scores:
+        return plan.bands or (0.5 if threshold is None else threshold,)
+    if plan.bands:
+        raise InputError("The plan draws by score, but this target has only verdicts. Plan with this target.")
+    return None

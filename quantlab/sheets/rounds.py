@@ -1,0 +1,172 @@
+"""Sheets as they come back: one round of labelling each, however they were split over files or pasted together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from quantlab import words
+from quantlab.designs import DESIGNS
+from quantlab.errors import AmbiguousInput, InputError
+from quantlab.readers import read_table, vocabulary
+from quantlab.readers.sources import Source
+from quantlab.readers.values import text_of
+from quantlab.sheets.format import DESIGN, HISTOGRAM, ID, KEY, LABEL, ORDER, OWN_COLUMNS, SheetDesign
+from quantlab.sheets.score_histogram import ScoreHistogram
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """One sheet. Both tables are indexed by the rows' positions in the file that it was drawn from."""
+
+    design: SheetDesign
+    rows: pd.DataFrame
+    """`order`; `score`, or NaN where the sheet does not tell; and `mark`, what the labeller wrote."""
+    shown: pd.DataFrame
+    """The target's own columns."""
+    histogram: ScoreHistogram | None
+    settled: bool = False
+    """Whether the user has said what an empty label means."""
+
+
+def rounds_in(sheet: Source, tab: str | None) -> list[Round]:
+    """The rounds in one file or frame."""
+    table = _table(sheet, tab)
+    for name in (ID, LABEL):
+        if name not in table:
+            raise InputError(f"The sheet has lost its column {name!r}. Give that column its name back.")
+    cells = table[DESIGN].map(text_of)
+    designs = list(dict.fromkeys(cells[cells != ""]))
+    if not designs or (len(designs) > 1 and (cells == "").any()):
+        raise InputError(f"The column {DESIGN} is empty. Copy it back from the sheet as it was downloaded.")
+    return [_round(SheetDesign.decoded(cell), table[cells.isin([cell, ""])]) for cell in designs]
+
+
+def is_sheet(source: Source) -> bool:
+    """Whether a file is a labelling sheet."""
+    try:
+        _table(source, None)
+    except InputError as error:
+        return isinstance(error, AmbiguousInput) and error.argument == "tab"
+    return True
+
+
+def gathered(rounds: Iterable[Round]) -> list[Round]:
+    """Each round once, the earliest first. Copies of one sheet are merged, as when two people shared it."""
+    found: dict[str, Round] = {}
+    for each in rounds:
+        draw = each.design.draw
+        found[draw] = _merged(found[draw], each) if draw in found else each
+    ordered = sorted(found.values(), key=lambda each: len(each.design.after))
+    for each in ordered[1:]:
+        _check_alike(ordered[0].design, each.design)
+    return ordered
+
+
+def pooled_design(designs: Iterable[SheetDesign]) -> tuple[str, tuple[float, ...] | None]:
+    """The sampling and bands of several rounds together: within those bands, each round treats all rows alike."""
+    uneven = [design for design in designs if DESIGNS[design.sampling].reweights]
+    if not uneven:
+        return "random", None
+    roles = {DESIGNS[design.sampling].role: design.sampling for design in uneven}
+    if "probability" in roles:
+        if len(roles) > 1:
+            raise InputError(
+                "Sheets that were drawn by weight cannot be pooled with others that were drawn by band."
+            )
+        return roles["probability"], None
+    bands = {cut for design in uneven for cut in design.bands or ()}
+    if len(roles) > 1 and not bands:
+        bands = {0.5}  # Within each group, the verdicts or predicted classes stay apart.
+    return roles.get("stratum", uneven[0].sampling), tuple(sorted(bands)) or None
+
+
+def disagreement(ids: Iterable[str]) -> InputError:
+    """The error for rows that two sheets label differently."""
+    return InputError(
+        f"The sheets give different labels to the same rows: {words.listed(ids, most=10)}. Settle on one label "
+        "for each, or leave out the older copy."
+    )
+
+
+def _table(sheet: Source, tab: str | None) -> pd.DataFrame:
+    try:
+        return read_table(sheet, having=DESIGN, sheet=tab)
+    except AmbiguousInput as asked:
+        if asked.argument != "sheet":
+            raise
+        raise AmbiguousInput(
+            "The workbook has several labelling sheets. Which one?", "tab", asked.choices
+        ) from None
+
+
+def _round(design: SheetDesign, table: pd.DataFrame) -> Round:
+    ids = table[ID].map(text_of)
+    positions = pd.Index(ids.map(design.position))
+    if (unknown := positions < 0).any():
+        raise InputError(
+            f"Unknown ids in the sheet: {words.listed(ids[unknown].replace('', '(empty)').unique(), most=10)}. "
+            "Copy them back from the sheet as it was downloaded, or delete those rows."
+        )
+    if (again := positions.duplicated()).any():
+        raise InputError(
+            f"Duplicate ids in the sheet: {words.listed(ids[again].unique(), most=10)}. Keep one row for each."
+        )
+    own = table.reindex(columns=OWN_COLUMNS).set_axis(positions)
+    order, marks = pd.to_numeric(own[ORDER], errors="coerce"), own[LABEL].map(text_of)
+    dashes = marks.isin(["-", "–", "—"]) & ~marks.eq("+").any()  # A dash means no only beside a plus.
+    rows = pd.DataFrame(
+        {
+            "order": order if order.notna().any() else np.arange(1, len(order) + 1),
+            "score": [design.score(position, text_of(key)) for position, key in own[KEY].items()],
+            "mark": marks.mask(marks.map(vocabulary.is_blank).astype(bool) | dashes, ""),
+        },
+        index=positions,
+    )
+    histograms = (ScoreHistogram.decoded(text_of(cell)) for cell in own[HISTOGRAM].dropna().unique())
+    shown = table.drop(columns=list(OWN_COLUMNS), errors="ignore").set_axis(positions)
+    return Round(design, rows, shown, next(filter(None, histograms), None))
+
+
+def _merged(first: Round, second: Round) -> Round:
+    rows = pd.concat([first.rows, second.rows])
+    rows = rows.iloc[np.argsort((rows["mark"] == "").to_numpy(), kind="stable")]
+    shown = pd.concat([first.shown, second.shown], join="inner")
+    kept = rows[~rows.index.duplicated()]
+    marks = rows["mark"][rows["mark"] != ""].map(_meaning)
+    if (differ := marks.groupby(level=0).nunique() > 1).any():
+        raise disagreement(map(first.design.row_id, differ.index[differ]))
+    shown = shown[~shown.index.duplicated()].loc[kept.index]
+    return replace(
+        first,
+        rows=kept,
+        shown=shown,
+        histogram=first.histogram or second.histogram,
+        settled=first.settled and second.settled,
+    )
+
+
+def _meaning(mark: str) -> str:
+    key = vocabulary.class_key(mark)
+    sign = vocabulary.sign(key)
+    return key if sign is None else str(sign)
+
+
+def _check_alike(first: SheetDesign, other: SheetDesign) -> None:
+    pairs = {
+        "targets": [words.rows(design.rows) for design in (first, other)],
+        "topics": [repr(design.topic) for design in (first, other)],
+        "classes": [
+            repr(design.answers.get("classes") or design.answers.get("positive", "")).casefold()
+            for design in (first, other)
+        ],
+        "weights": [repr(design.answers.get("weight") or "none") for design in (first, other)],
+        "units": [design.labelled for design in (first, other)],
+    }
+    for what, (one, another) in pairs.items():
+        if one != another:
+            raise InputError(
+                f"These sheets are for different {what} ({one} and {another}), so their labels cannot be "
+                "pooled. Read them apart."
+            )
