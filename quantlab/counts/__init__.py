@@ -2,6 +2,18 @@
 
 from quantlab.counts.frames import tally, tally_by
 from quantlab.counts.matrix import ConfusionMatrix, Counts
-from quantlab.counts.tallies import UNLABELLED, Tally
+from quantlab.counts.sides import aligned, as_tally
+from quantlab.counts.tallies import NO_OUTPUT, UNLABELLED, UNSURE, Tally
 
-__all__ = ["UNLABELLED", "ConfusionMatrix", "Counts", "Tally", "tally", "tally_by"]
+__all__ = [
+    "NO_OUTPUT",
+    "UNLABELLED",
+    "UNSURE",
+    "ConfusionMatrix",
+    "Counts",
+    "Tally",
+    "aligned",
+    "as_tally",
+    "tally",
+    "tally_by",
+]

@@ -100,6 +100,7 @@ class ConfusionMatrix(_Cells):
         fpr: ArrayLike,
         positives: ArrayLike | None = None,
         negatives: ArrayLike | None = None,
+        exact: bool = False,
     ) -> "ConfusionMatrix":
         """The matrix with these rates, measured on so many truly positive and truly negative rows.
 

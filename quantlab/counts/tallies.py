@@ -20,6 +20,8 @@ from quantlab.counts.names import positions, united
 from quantlab.errors import InputError
 
 UNLABELLED = -1
+UNSURE = -2
+"""The label of a row that was drawn for labelling, and then skipped or marked "unsure"."""
 NO_OUTPUT = -1
 """The level of a rated row on which the judge gave no output."""
 By = Literal["group", "fold"] | None
@@ -144,6 +146,70 @@ class Tally:
     among: Among | None = None
     """Where a reader pooled several classes into "the rest". Changing the cells drops it."""
 
+    warnings: tuple[str, ...] = ()
+    """Doubts about the labels, which every analysis repeats."""
+    exact: bool = False
+    """Whether the cells stand for rates that are taken as exact."""
+
+    @classmethod
+    def of_cells(cls, *, level: IntArray, count: FloatArray, **more: Any) -> "Tally":
+        """From keys, sums and other fields by name. Without more, the rows are unlabelled verdicts."""
+        zeros = np.zeros_like(level)
+        usual = {"label": zeros + UNLABELLED, "group": zeros, "fold": zeros, "cuts": None}
+        usual["score_sum"] = count * np.maximum(level, 0)
+        return cls(level=level, count=count, **(usual | more)).with_cells()
+
+    @property
+    def has_label(self) -> NDArray[np.bool_]:
+        """Which cells have a label that says what the rows are."""
+        return self.label >= 0
+
+    @cached_property
+    def with_output(self) -> "Tally":
+        """The rows on which the classifier gave an output."""
+        if (self.level != NO_OUTPUT).all():
+            return self
+        return self.changed(lambda rows: rows.weighted(rows.level != NO_OUTPUT))
+
+    @property
+    def positive(self) -> str | None:
+        """The name of the class counted."""
+        return None if self.among is None else self.among.name
+
+    @property
+    def all_classes(self) -> "Tally | None":
+        """The same rows with all their classes, where there are more than two and they are known."""
+        rows = None if self.among is None else self.among.rows
+        return rows if rows is not None and len(rows.classes or ()) > 2 else None
+
+    @property
+    def pools_classes(self) -> bool:
+        """Whether the rest is several classes, known or not."""
+        return self.among is not None and (self.among.rows is None or self.all_classes is not None)
+
+    def counting(self, name: str) -> "Tally":
+        """The yes/no tally for one class."""
+        if name == self.positive:
+            return self
+        rows = self.all_classes or self
+        if name not in (rows.classes or ()):
+            raise InputError(f"These rows have no class {name!r}.")
+        at = (rows.classes or ()).index(name)
+        level, label = (np.where(key < 0, key, key == at) for key in (rows.level, rows.label))
+        return rows.with_cells(
+            level=level,
+            label=label,
+            score_sum=rows.count * (level == 1),
+            **dict.fromkeys(("classes", "class_scores", "confidence")),
+            among=Among(rows, name),
+        )
+
+    def group_columns(self) -> pd.DataFrame:
+        """A row for each group, with the column `group` or one for each of several."""
+        if isinstance(self.groups, pd.MultiIndex):
+            return self.groups.to_frame(index=False)
+        return pd.DataFrame({"group": self.groups if self.groups is not None else []})
+
     def __post_init__(self) -> None:
         for array in self.arrays(*KEYS, *SUMS).values():
             array.setflags(write=False)
@@ -182,7 +248,7 @@ class Tally:
     @cached_property
     def labels(self) -> float:
         """How many rows have a label."""
-        return float(self.count[self.label != UNLABELLED].sum())
+        return float(self.count[self.has_label].sum())
 
     @property
     def true_share(self) -> float:
@@ -265,13 +331,14 @@ class Tally:
     def _split(self, rows: FloatArray, threshold: ArrayLike, by: By) -> tuple[FloatArray, FloatArray]:
         """How many of `rows` (one number a cell) lie above the threshold, and how many do not."""
         self.require_yes_or_no("Counting flagged rows")
+        rows = rows * (self.level != NO_OUTPUT)
         at = self.cut_positions(threshold)
         if at.ndim == 0:
             flagged = self.level > at
             return self.add_up(rows * flagged, by), self.add_up(rows * ~flagged, by)
         if by is not None:
             raise InputError(f"Counts by {by} take one threshold at a time.")
-        at_level = np.bincount(self.level, rows, minlength=int(at.max(initial=0)) + 2).astype(float)
+        at_level = np.bincount(self.level.clip(0), rows, minlength=int(at.max(initial=0)) + 2).astype(float)
         return np.cumsum(at_level[::-1])[::-1][at + 1], np.cumsum(at_level)[at]
 
     def matrix(self, threshold: ArrayLike = 0.5, *, by: By = None) -> ConfusionMatrix:
@@ -297,7 +364,8 @@ class Tally:
         """
         tp, fn = self._split(self.count * (self.label == 1), threshold, by)
         fp, tn = self._split(self.count * (self.label == 0), threshold, by)
-        return ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn)
+        matrix = ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn)
+        return matrix.within(self.among) if self.among and not np.ndim(tp) and self.cuts is None else matrix
 
     def counts(self, threshold: ArrayLike = 0.5, *, by: By = None) -> Counts:
         """How many of all the rows are flagged. It counts rows, and takes no notice of weights.
@@ -378,7 +446,7 @@ class Tally:
     @cached_property
     def labelled(self) -> "Tally":
         """The rows that have a label."""
-        return self.weighted(self.label != UNLABELLED)
+        return self.weighted(self.has_label)
 
     @cached_property
     def unlabelled(self) -> "Tally":
@@ -422,6 +490,7 @@ class Tally:
             left_out=dict(Counter(self.left_out) + Counter(other.left_out)),
             unused={**other.unused, **self.unused},
             notes=(),
+            warnings=tuple(dict.fromkeys(self.warnings + other.warnings)),
             among=_added_among(self.among, other.among),
         )
 
