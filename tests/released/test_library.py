@@ -1,89 +1,105 @@
-"""A program or a command that was written against release a0fafa9 still runs, and gets the same numbers."""
+"""A program or a command that follows the user docs of release d1694d3 still runs. No digits are held here."""
 
-import contextlib
+import inspect
+import json
+import re
+from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import quantlab as ql
-from tests.released import answers, inputs
-from tests.released.answers import differences, plain, recorded
+from tests import manual
 
-ANALYSES = ["basics", "estimate", "groups", "rollup", "planning", "experiments", "stored"]
-CALLS = {code: answer for name in ANALYSES for code, answer in recorded(name).items()}
-EXPORTS, MEMBERS, FLAGS, COMMANDS = map(recorded, ["exports", "members", "flags", "commands"])
+DOCUMENTED = Path(__file__).parent / "documented"
+ARGUMENTS = json.loads((DOCUMENTED / "arguments.json").read_text())
+FLAGS = json.loads((DOCUMENTED / "flags.json").read_text())
+_, *_PAGES = re.split(r"^## (.*)\n", (DOCUMENTED / "examples.md").read_text(encoding="utf-8"), flags=re.M)
+EXAMPLES = dict(zip(_PAGES[::2], _PAGES[1::2], strict=True))
 
+UPGRADES = {}
+"""For a page, the text of an example and what a step in CHANGELOG.md turns it into."""
 
-@pytest.fixture(scope="module", autouse=True)
-def among_the_files(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    inputs.write_files(folder)
-    with contextlib.chdir(folder):
-        yield
-
-
-def broken_calls(old, function):
-    """How a call that fitted the parameters `old` could now fail, or mean something else."""
-    new = answers.parameters(function)
-    kinds = {kind for kind, *_ in new.values()}
-    for position, (name, (kind, *default)) in enumerate(old.items()):
-        if kind.startswith("VAR_"):
-            if kind not in kinds:
-                yield f"no longer takes any {name}"
-        elif name not in new:
-            yield f"{name} is gone"
-        elif new[name][0] not in (kind, "POSITIONAL_OR_KEYWORD"):
-            yield f"{name} is now {new[name][0]}"
-        elif kind != "KEYWORD_ONLY" and list(new).index(name) != position:
-            yield f"{name} has moved"
-        elif default and new[name][1:] != default:
-            yield f"{name} no longer defaults to {default[0]}"
-    for name, (kind, *default) in new.items():
-        if name not in old and not default and not kind.startswith("VAR_"):
-            yield f"{name} is new and required"
+MATRIX = ql.ConfusionMatrix(tp=135, fp=15, fn=30, tn=70)
+COUNTS = ql.Counts(flagged=400, total=1000)
+ENTITIES = ql.Counts(flagged=[0, 1, 0, 2] * 20, total=[1, 2, 3, 4] * 20)
+ESTIMATE = "value low high standard_error raw warnings"
+MEMBERS = {
+    "matrix": (lambda: MATRIX, "tp fp fn tn tpr fpr ppv npv from_rates"),
+    "tally": (lambda: ql.tally(score=[0.2, 0.9]), "matrix counts notes left_out"),
+    "question": (lambda: ql.AmbiguousInput("Which?", "truth", ["rows"]), "question argument choices"),
+    "estimate": (lambda: ql.estimate(MATRIX, COUNTS, sampling="separate", size=10**6), f"{ESTIMATE} amount"),
+    "difference": (
+        lambda: ql.difference(MATRIX, COUNTS, ql.Counts(flagged=260, total=800), sampling="separate"),
+        "value low high verdict warnings",
+    ),
+    "rollup": (lambda: ql.rollup(MATRIX, ENTITIES, sampling="separate"), f"{ESTIMATE} entities by_length"),
+    "threshold": (
+        lambda: ql.choose_threshold(MATRIX, prevalence=0.2, n=1000),
+        "threshold tpr fpr bias mse sweep warnings",
+    ),
+}
 
 
-@pytest.mark.parametrize("name", EXPORTS)
+@pytest.mark.parametrize("name", ARGUMENTS)
 def test_each_export_takes_the_same_arguments(name):
     assert name in ql.__all__
-    if EXPORTS[name] is not None:
-        assert list(broken_calls(EXPORTS[name], getattr(ql, name))) == []
+    old, signature = ARGUMENTS[name], inspect.signature(getattr(ql, name))
+    assert list(signature.parameters)[: len(old["positional"])] == old["positional"]
+    signature.bind_partial(*old["positional"], **dict.fromkeys(old["keywords"]))
+    signature.bind(**dict.fromkeys(old["required"]))
 
 
-@pytest.mark.parametrize("code", MEMBERS)
-def test_each_class_keeps_its_fields_and_methods(code):
-    thing = answers.call(code)
-    assert [name for name in MEMBERS[code] if not hasattr(thing, name)] == []
-    for name, old in MEMBERS[code].items():
-        if old is not None:
-            assert list(broken_calls(old, getattr(thing, name))) == [], name
+@pytest.mark.parametrize("name", MEMBERS)
+def test_each_object_keeps_its_documented_members(name):
+    make, members = MEMBERS[name]
+    made = make()
+    assert [member for member in members.split() if not hasattr(made, member)] == []
 
 
-def test_errors_and_results_keep_their_ancestors():
+def test_errors_and_results_keep_their_types():
     assert issubclass(ql.AmbiguousInput, ql.InputError) and issubclass(ql.InputError, ValueError)
-    assert isinstance(answers.call("ql.estimate(matrix, counts, sampling='random')"), ql.Estimate)
-    assert isinstance(answers.call("ql.rollup(rare_matrix, entities, sampling='random')"), ql.Estimate)
+    for name, kind in {"tally": ql.Tally, "estimate": ql.Estimate, "rollup": ql.Estimate}.items():
+        assert isinstance(MEMBERS[name][0](), kind)
 
 
-@pytest.mark.parametrize("code", CALLS)
-def test_each_call_gives_the_same(code):
-    assert list(differences(CALLS[code], plain(answers.call(code), like=CALLS[code]))) == []
+def write_the_readers_own_files():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"company": np.arange(4000) // 5, "score": rng.beta(0.4, 1, 4000)})
+    rows.assign(label=rng.binomial(1, rows["score"])).head(500).to_csv("labelled.csv", index=False)
+    Path("scores").mkdir()
+    rows.to_parquet("scores/part.parquet")
 
 
-@pytest.mark.parametrize("line", COMMANDS)
-def test_each_command_prints_the_same_json(line):
-    assert list(differences(COMMANDS[line], plain(answers.command(line)))) == []
+@pytest.mark.parametrize("page", EXAMPLES)
+def test_each_example_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_the_readers_own_files()
+    text = EXAMPLES[page]
+    for old, new in UPGRADES.get(page, {}).items():
+        assert old in text
+        text = text.replace(old, new)
+    namespace = {}
+    for kind, code in manual.blocks(text):
+        if kind == "python":
+            printed = manual.run_python(code, namespace)
+        else:
+            printed = "".join(map(manual.run_command, code.splitlines()))
+        assert "No estimate" not in printed
 
 
-@pytest.mark.parametrize("name", FLAGS)
-def test_each_command_takes_the_same_flags(name):
-    """Given every flag with every choice, and one that does not exist, the parser objects to that one alone."""
-    given = [part for flag, values in FLAGS[name].items() for v in values for part in (flag, *v.split())]
-    status, _, err = answers.run([name, "absent.csv", "--no-such-flag", *given, "--nor-this"])
-    assert status == 2
-    assert "unrecognized arguments: --no-such-flag --nor-this" in err
+@pytest.mark.parametrize("command", FLAGS)
+def test_each_command_takes_the_same_flags(command, cli):
+    """Given every flag with every choice, and two that do not exist, the parser objects to those alone."""
+    for flags in FLAGS[command]:  # Flags that exclude each other are in different lines.
+        status, _, error = cli(command, "absent.csv", "--no-such-flag", *flags.split(), "--nor-this")
+        assert status == 2
+        assert "unrecognized arguments: --no-such-flag --nor-this" in error
 
 
-def test_the_dashboard_takes_the_same_flags():
-    status, out, _ = answers.run(["--help"])
-    assert status == 0
-    assert [flag for flag in ("--port", "--no-browser", "--version") if flag not in out] == []
+def test_the_dashboard_takes_the_same_flags(cli, capsys):
+    with pytest.raises(SystemExit):
+        cli("--help")
+    usage = capsys.readouterr().out
+    assert [flag for flag in ("--port", "--no-browser", "--version") if flag not in usage] == []

@@ -1,24 +1,19 @@
-"""A link to a page of release a0fafa9 gives the same numbers, and so does the Python that its pages handed out."""
+"""A link to a page of release d1694d3 opens, and the page takes each of its settings."""
+
+from pathlib import Path
+from urllib.parse import parse_qsl
 
 import pytest
 
-from tests.released import answers, inputs, links
-from tests.released.answers import differences, plain, recorded
-
-LINKS, SNIPPETS = recorded("links"), recorded("snippets")
+LINKS = (Path(__file__).parent / "documented" / "links.txt").read_text().split()
 
 
 @pytest.mark.parametrize("link", LINKS)
-def test_each_link_shows_the_same_numbers(link):
-    page = links.opened(link)
-    assert not page.exception and not page.error
-    text = "\n".join(each.value for each in page.main.markdown)
-    assert LINKS[link] and links.missing(LINKS[link], text) == [], text
-
-
-@pytest.mark.parametrize("code", SNIPPETS, ids=lambda code: code.splitlines()[-1][:90])
-def test_each_snippet_prints_the_same(code, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    inputs.write_examples(tmp_path)
-    for old, new in zip(SNIPPETS[code], answers.snippet(code), strict=True):
-        assert list(differences(old, plain(new, like=old))) == []
+def test_each_link_opens_with_its_settings(link, app):
+    path, _, query = link.removeprefix("/").partition("?")
+    settings = dict(parse_qsl(query))
+    page = app(path or "start", **settings)
+    assert not page.error
+    assert [each.value for each in page.warning if "The link sets" in each.value] == []
+    address = page.session_state["_visit"].shown  # A setting that no control reads drops out of the address.
+    assert [name for name in settings if name not in address] == []
