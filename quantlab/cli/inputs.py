@@ -43,6 +43,7 @@ def add_reading_flags(parser: argparse.ArgumentParser, *, target: bool = False) 
     kinds: dict[object, dict[str, Any]] = {
         list: {"type": float, "nargs": "+"},
         tuple: {"nargs": "+", "action": _Names},
+        bool: {"action": "store_const", "const": True},
     }
     for name, answer in ANSWERS.items():
         kind = kinds.get(answer.type, {"type": answer.type})

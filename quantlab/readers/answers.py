@@ -29,7 +29,7 @@ ROLES = COLUMNS + DESIGN_COLUMNS
 
 class Answer(NamedTuple):
     type: type
-    """`str`, `float`, `list` for several numbers, or `tuple` for several names."""
+    """`str`, `float`, `bool`, `list` for several numbers, or `tuple` for several names."""
     help: str
     allowed: tuple[str, ...] = ()
 
@@ -87,6 +87,9 @@ class Options:
     records: str | None = _answer("The dotted path to the list of rows in a JSON file")
     last_row: str | None = _answer("What a last row named Total is", "summary", "data")
     merged: str | None = _answer("What lines with merged labels and output are", "one row", "a row each")
+    hidden: str | None = _answer("What to do with rows that a workbook's filter hides", "leave out", "count")
+    blanks: str | None = _answer("What the empty cells of a matrix are", "zero")
+    exact: bool | None = _answer("For rates: take them as exact, with no sizes", kind=bool)
     positives: float | None = _answer("For rates: how many labelled rows were truly positive", kind=float)
     negatives: float | None = _answer("For rates: how many labelled rows were truly negative", kind=float)
     averaged_over: float | None = _answer("For a matrix of averages: over how many folds", kind=float)
