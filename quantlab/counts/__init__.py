@@ -2,8 +2,10 @@
 
 from quantlab.counts.frames import tally, tally_by
 from quantlab.counts.matrix import ConfusionMatrix, Counts
-from quantlab.counts.sides import aligned, as_tally
-from quantlab.counts.tallies import NO_OUTPUT, UNLABELLED, UNSURE, Tally
+from quantlab.counts.recoding import aligned
+from quantlab.counts.sides import as_tally
+from quantlab.counts.spec import NO_OUTPUT, UNLABELLED, UNSURE
+from quantlab.counts.tallies import Tally
 
 __all__ = [
     "NO_OUTPUT",

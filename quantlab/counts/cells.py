@@ -1,5 +1,6 @@
 """Number the combinations of some keys, so that rows or cells that agree on all of them can be added up."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,77 +11,78 @@ from quantlab.arrays import FloatArray, IntArray
 
 BLOCK = 2**15
 """Rows at a time: few enough to stay in the processor's cache."""
-_LARGEST_KEY = 2**62
-_TABLE_PER_ROW = 8
+_BITS = 62
 
 
-def sorted_cells(keys: list[NDArray[Any]]) -> tuple[IntArray, IntArray]:
-    """Where each combination of `keys` first occurs, in sorted order; and which one each entry has.
+def row_cells(keys: list[Any]) -> tuple[list[NDArray[Any]], IntArray]:
+    """The combinations of `keys` in sorted order, and which one each row has.
 
-    >>> sorted_cells([np.array([1, 0, 1]), np.array([0.5, 0.0, 0.5])])
-    (array([1, 0]), array([1, 0, 1]))
+    A key is an array, or one whole number for all the rows. Some combinations may have no row.
+
+    >>> row_cells([np.array([1, 0, 1]), np.array([0.5, 0.0, 0.5])])
+    ([array([0, 1]), array([0. , 0.5])], array([1, 0, 1]))
     """
-    combined, size = np.zeros(len(keys[0]), dtype=np.int64), 1
-    for key in keys:
-        codes = pd.factorize(key, sort=True)[0] if key.dtype.kind == "f" else key
-        options = int(codes.max(initial=0)) + 2
-        if size * options > _LARGEST_KEY:
-            combined, size = pd.factorize(combined, sort=True)[0], len(combined)
-        combined *= options
-        combined += codes
-        combined += 1
-        size *= options
-    # np.unique gives the same, with twice the memory.
-    order = combined.argsort(kind="stable")
-    combined.sort()
+    rows = np.broadcast(*keys).size
+    codes, options = zip(*map(_coded, keys), strict=True)
+    combined, size = np.zeros(rows, dtype=np.int64), 1
+    for code, values in zip(codes, options, strict=True):
+        if len(values) > 1:
+            if (size * len(values)).bit_length() > _BITS:
+                combined, size = pd.factorize(combined, sort=True)[0], rows
+            combined *= len(values)
+            combined += code
+            size *= len(values)
+    if size <= rows:
+        places = np.unravel_index(np.arange(size), [len(values) for values in options])
+        return [np.asarray(values)[at] for values, at in zip(options, places, strict=True)], combined
+    one_row, cell = _sorted(combined, size)
+    return [_taken(key, values, one_row) for key, values in zip(keys, options, strict=True)], cell
+
+
+def sorted_cells(keys: list[Any]) -> Any:
+    return np.unique(row_cells(keys)[1], return_index=True, return_inverse=True)[1:]
+
+
+def _coded(key: Any) -> tuple[Any, Any]:
+    """Each entry's position among some sorted values, and those values."""
+    key = np.asarray(key)
+    if key.dtype.kind != "f":
+        low, high = (int(key.min()), int(key.max())) if key.size else (0, 0)
+        return key - np.int64(low) if low else key, range(low, high + 1)
+    # Most of a key of floats is zero, which need not be sorted.
+    others = np.flatnonzero(key != 0)
+    values, at = np.unique(np.append(key[others], 0.0), return_inverse=True)
+    codes = np.full(len(key), at[-1])
+    codes[others] = at[:-1]
+    return codes, values
+
+
+def _sorted(combined: IntArray, size: int) -> tuple[IntArray, IntArray]:
+    """A row with each value of `combined`, in sorted order; and each row's place in that order."""
+    shift = len(combined).bit_length()
+    if size.bit_length() + shift > _BITS:
+        order = combined.argsort()
+        combined = combined[order]
+    else:
+        # Sorting values that carry their row's number is several times faster than argsort.
+        combined <<= shift
+        combined |= np.arange(len(combined))
+        combined.sort()
+        order = combined & (2**shift - 1)
+        combined >>= shift
     is_new = np.ones(len(order), dtype=bool)
-    is_new[1:] = combined[1:] != combined[:-1]
+    np.not_equal(combined[1:], combined[:-1], out=is_new[1:])
     cell = combined
     cell[order] = is_new.cumsum()
     cell -= 1
     return order[is_new], cell
 
 
-def row_cells(codes: list[Any]) -> tuple[list[IntArray], IntArray]:
-    """The combinations of `codes` (each an array or one number, from −1 up), and which one each row has.
-
-    Unlike `sorted_cells` this never sorts the rows, and may list combinations that no row has.
-    """
-    lows, highs = ([int(end(code)) if np.size(code) else 0 for code in codes] for end in (np.min, np.max))
-    shape = [high - low + 1 for low, high in zip(lows, highs, strict=True)]
-    combinations = np.prod(shape, dtype=np.float64)
-    if combinations > _LARGEST_KEY:
-        arrays = [np.asarray(array, dtype=np.int64) for array in np.broadcast_arrays(*codes)]
-        first, cell = sorted_cells(arrays)
-        return [array[first] for array in arrays], cell
-    key: IntArray = np.zeros(np.broadcast(*codes).shape, dtype=np.int64)
-    for start in range(0, len(key), BLOCK):
-        block = key[start : start + BLOCK]
-        for code, low, size in zip(codes, lows, shape, strict=True):
-            if size > 1:
-                block *= size
-                block += code[start : start + BLOCK]
-                block -= low
-    if combinations <= key.size:
-        cell, key = key, np.arange(int(combinations))
-    elif combinations <= _TABLE_PER_ROW * key.size:
-        cell, key = _by_table(key, int(combinations))
-    else:
-        cell, key = pd.factorize(key)
-    found = []
-    for low, size in zip(lows[::-1], shape[::-1], strict=True):
-        found.append(key % size + low)
-        key //= size
-    return found[::-1], cell
-
-
-def _by_table(key: IntArray, size: int) -> tuple[IntArray, IntArray]:
-    """`pd.factorize(key, sort=True)` for keys below `size`. Hashing is slow where nearly all keys differ."""
-    place = np.zeros(size, dtype=np.min_scalar_type(len(key)))
-    place[key] = 1
-    found = np.flatnonzero(place)
-    place[found] = np.arange(len(found), dtype=place.dtype)
-    return place[key].astype(np.int64), found
+def _taken(key: Any, values: Any, rows: IntArray) -> NDArray[Any]:
+    if isinstance(values, range) and len(values) == 1:
+        # New zeros take no memory until they are written to, and most tallies have no folds.
+        return np.full(len(rows), values[0]) if values[0] else np.zeros(len(rows), dtype=np.int64)
+    return np.asarray(key[rows], dtype=np.int64 if isinstance(values, range) else np.float64)
 
 
 def added(cell: IntArray, values: NDArray[Any] | None, size: int) -> FloatArray:
@@ -88,3 +90,26 @@ def added(cell: IntArray, values: NDArray[Any] | None, size: int) -> FloatArray:
     if values is not None and values.ndim == 2:
         return np.stack([added(cell, column, size) for column in values.T], axis=-1)
     return np.bincount(cell, values, minlength=size).astype(np.float64, copy=False)
+
+
+def merged(keys: dict[str, Any], sums: dict[str, Any], names: dict[str, pd.Index]) -> dict[str, Any]:
+    """A tally's `keys`, `sums` and `names` from those of rows or cells, without empty cells and unused names."""
+    combinations, cell = row_cells(list(keys.values()))
+    keys = dict(zip(keys, combinations, strict=True))
+    sums = {name: added(cell, values, len(combinations[0])) for name, values in sums.items()}
+    if not (has_rows := sums["count"] > 0).all():
+        keys, sums = ({name: array[has_rows] for name, array in each.items()} for each in (keys, sums))
+    return with_used_names(keys, sums, names)
+
+
+def with_used_names(
+    keys: Mapping[str, Any], sums: Mapping[str, Any], names: Mapping[str, pd.Index]
+) -> dict[str, Any]:
+    """The three mappings without the names that no cell has. Folds keep theirs, to mean the same in any selection."""
+    keys, names = dict(keys), dict(names)
+    for key in names.keys() - {"fold"}:
+        used = np.zeros(len(names[key]), dtype=bool)
+        used[keys[key]] = True
+        if not used.all():
+            keys[key], names[key] = (np.cumsum(used) - 1)[keys[key]], names[key][used]
+    return {"keys": keys, "sums": sums, "names": names}

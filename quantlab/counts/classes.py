@@ -9,19 +9,19 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.arrays import FloatArray, checked
+from quantlab.counts.cells import added
 from quantlab.counts.frames import tally
-from quantlab.counts.names import positions
+from quantlab.counts.matrix import ENDLESS
+from quantlab.counts.recoding import place_of, with_classes
+from quantlab.counts.spec import NO_OUTPUT
 from quantlab.counts.tallies import Tally
 from quantlab.errors import InputError
-
-_ENDLESS = 1e14
-"""So many rows that a share of them has no noise worth a digit."""
 
 
 def class_matrix(rows: Tally, amounts: FloatArray) -> FloatArray:
     """`amounts`, one for each cell of labelled `rows`, added up by true class (down) and predicted class."""
-    size = len(rows.classes or ())
-    return np.bincount(rows.label * size + rows.level, amounts, size**2).reshape(size, size).astype(float)
+    size, known = len(rows.classes or ()), rows.has_label & (rows.level != NO_OUTPUT)
+    return added((rows.label * size + rows.level)[known], amounts[known], size**2).reshape(size, size)
 
 
 def of_sizes(sizes: Mapping[Any, float]) -> Tally:
@@ -41,7 +41,7 @@ def of_sizes(sizes: Mapping[Any, float]) -> Tally:
 
 def as_exact(amounts: FloatArray) -> FloatArray:
     """Numbers of rows in the same proportions, and so large that the proportions have no noise."""
-    return np.asarray(amounts / amounts.sum() * _ENDLESS)
+    return np.asarray(amounts / amounts.sum() * ENDLESS)
 
 
 def is_whole(total: float) -> bool:
@@ -51,16 +51,14 @@ def is_whole(total: float) -> bool:
 
 def is_exact(total: float) -> bool:
     """Whether a target of so many rows was made by `as_exact`, so that the number means nothing to people."""
-    return math.isclose(total, _ENDLESS)
+    return math.isclose(total, ENDLESS)
 
 
 def in_order(target: Tally, classes: tuple[str, ...]) -> Tally:
     """`target` with the labelled rows' `classes`, in their order. As in the readers, letter case is no difference."""
     if target.classes is None or target.classes == classes:
         return target
-    folded = {name.casefold(): name for name in classes} | {name: name for name in classes}
-    spelled = [folded.get(name) or folded.get(name.casefold(), name) for name in target.classes]
-    at = positions(pd.Index(classes), pd.Index(spelled))
+    at = np.array([place_of(name, classes) for name in target.classes])
     used = np.isin(np.arange(len(at)), [target.level, target.label]) | (target.class_scores is not None)
     if (foreign := used & (at < 0)).any():
         raise InputError(
@@ -68,4 +66,4 @@ def in_order(target: Tally, classes: tuple[str, ...]) -> Tally:
             f"lack: their classes are {words.listed(classes, most=10)}. Spell the classes alike on both sides, "
             "or label some rows of that class."
         )
-    return target.with_classes(classes, at)
+    return with_classes(target, classes)

@@ -1,7 +1,8 @@
 """Which column of a frame plays which part, and what each may hold."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 from numbers import Number
 from typing import Any, Literal
 
@@ -10,13 +11,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from quantlab import words
+from quantlab.counts.spec import LIMITS, NAMED_KEYS
 from quantlab.errors import AmbiguousInput, InputError
 
 Combine = Literal["majority", "mean"]
 DESIGN_ROLES = ("weight", "cluster", "stratum", "probability")
 MAX_CLASSES = 1000
 MAX_WEIGHT = 1e30
-LEAST_CHANCE = 1e-30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +27,8 @@ class Columns:
     score: str | Mapping[Any, str] | None = None
     flagged: str | None = None
     label: str | list[str] | None = None
-    group: str | None = None
+    group: str | Mapping[str, str] | None = None
+    """One column; or several, each under the name that results give it."""
     fold: str | None = None
     count: str | None = None
     weight: str | None = None
@@ -36,6 +38,8 @@ class Columns:
     classes: Sequence[Hashable] | None = None
     bounds: tuple[float, float] | None = None
     combine: Combine | None = None
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """Further named keys, such as covariates, and the column of each."""
     by: tuple[str, ...] = ()
     """The columns whose values get a tally each."""
 
@@ -57,10 +61,31 @@ class Columns:
         return None if isinstance(self.score, Mapping) else self.score
 
     @property
+    def rated_from(self) -> tuple[float, float] | None:
+        """The bounds of a label that is a number. Several raters' mean of yes and no is one."""
+        return self.bounds or ((0.0, 1.0) if self.combine == "mean" and len(self.raters) > 1 else None)
+
+    @property
+    def named(self) -> dict[str, Any]:
+        """The column of each key that has names."""
+        return {**self.given(*NAMED_KEYS), **self.keys}
+
+    @property
+    def naming(self) -> list[str]:
+        """The columns that hold names."""
+        each = (name.values() if isinstance(name, Mapping) else [name] for name in self.named.values())
+        return [*chain(*each), *self.by]
+
+    @property
+    def numeric(self) -> dict[str, str]:
+        """The column of each of the specification's values."""
+        score = {} if self.one_score is None else {"score": self.one_score}
+        return score | self.given(*LIMITS) | {f"class{at}": name for at, name in enumerate(self.class_scores)}
+
+    @property
     def names(self) -> list[str]:
         """Every column that has a role."""
-        single = self.given("one_score", "flagged", "group", "fold", "count", *DESIGN_ROLES)
-        return [*single.values(), *self.class_scores, *self.raters, *self.by]
+        return [*self.numeric.values(), *self.given("flagged").values(), *self.raters, *self.naming]
 
     def given(self, *roles: str) -> dict[str, str]:
         """The names of those `roles` that have a column."""

@@ -4,18 +4,25 @@ Engines round, cast and divide in different ways, and some put NaN above every n
 only finds the nearest cut. A comparison with that cut, built to be the very same double, picks the side.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from quantlab.arrays import MAX_COUNT, FloatArray
-from quantlab.counts.columns import LEAST_CHANCE, MAX_WEIGHT, Columns, must_hold_numbers
-from quantlab.counts.grid import CONFIDENCE_STEPS, GRID
+from quantlab.arrays import FloatArray
+from quantlab.counts import spec
+from quantlab.counts.columns import Columns, must_hold_numbers
+from quantlab.counts.grid import GRID
 from quantlab.errors import InputError
 from quantlab.texts import from_arrow
+
+_OPERATIONS = spec.Operations(
+    within=lambda x, low, high: (x.is_finite() & x.is_between(low, high)).fill_null(False),
+    where=lambda holds, x: nw.when(holds).then(x),
+    floor=lambda x: x.floor(),
+    lowest=lambda values: nw.min_horizontal(*values),
+)
 
 
 def _stretches() -> tuple[FloatArray, FloatArray]:
@@ -35,6 +42,20 @@ def column_names(native: Any) -> list[str]:
     return _numbered(native)[1]
 
 
+def samples(native: Any, wanted: list[str], raters: list[str], size: int) -> list[pd.DataFrame]:
+    """The `wanted` columns of the first rows, and of the first labelled ones."""
+    frame, names = _numbered(native)
+    schema, code = frame.collect_schema(), {name: f"c{names.index(name)}" for name in (*wanted, *raters)}
+    given = [~nw.col(code[name]).is_null() for name in raters] or [nw.lit(False)]
+    for at, name in enumerate(raters):
+        given[at] &= ~nw.col(code[name]).is_nan() if schema[code[name]].is_float() else nw.lit(True)
+    labelled = frame.with_columns(labelled=nw.any_horizontal(*given, ignore_nulls=True)).filter(
+        nw.col("labelled")
+    )
+    found = (collect(each.select(*map(code.__getitem__, wanted)).head(size)) for each in (frame, labelled))
+    return [rows.set_axis(wanted, axis=1) for rows in found]
+
+
 def condense(native: Any, columns: Columns, cuts: FloatArray | None) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A few pandas rows, each of which stands for rows of `native` that share a cell; and their sums.
 
@@ -48,15 +69,14 @@ def condense(native: Any, columns: Columns, cuts: FloatArray | None) -> tuple[pd
     def numbers(name: str) -> nw.Expr:
         return _numbers(nw.col(code[name]), schema[code[name]], name)
 
-    def wide(name: str) -> nw.Expr:
-        return numbers(name).cast(nw.Float64)
-
-    labels = [*columns.raters, *columns.given("flagged").values()]
-    named = [*columns.by, *columns.given("group", "fold", "cluster", "stratum").values()]
-    exact = {code[name]: nw.col(code[name]) for name in named + labels}
-    if columns.classes is None:
-        exact |= {code[name]: numbers(name) for name in labels if name not in named}
-    keys, sums = _keys_and_sums(columns, wide, [~exact[code[name]].is_null() for name in columns.raters])
+    exact = {code[name]: nw.col(code[name]) for name in (*columns.naming, *columns.raters)}
+    if columns.flagged is not None:
+        is_name = columns.classes is not None or columns.flagged in columns.naming
+        exact[code[columns.flagged]] = nw.col(code[columns.flagged]) if is_name else numbers(columns.flagged)
+    values = {role: numbers(name).cast(nw.Float64) for role, name in columns.numeric.items()}
+    has_label = [~nw.col(code[name]).is_null() for name in columns.raters] or [nw.lit(False)]
+    keys = spec.parting_keys(values, nw.any_horizontal(*has_label, ignore_nulls=True), _OPERATIONS)
+    sums = spec.row_sums(values, _OPERATIONS) | {"count": values.get("count", nw.lit(1.0, nw.Float64))}
     shown = {name: f"shown{i}" for i, name in enumerate(code) if code[name] not in exact}
     score = {} if columns.one_score is None else {"score": numbers(columns.one_score)}
     frame = frame.select(**exact, **keys, **sums, **score, **{shown[name]: numbers(name) for name in shown})
@@ -71,47 +91,6 @@ def condense(native: Any, columns: Columns, cuts: FloatArray | None) -> tuple[pd
     rows = pd.DataFrame({name: cells[shown.get(name, code[name])] for name in code})
     rows.index = pd.Index(np.full(len(rows), -1))  # An engine's rows have no order to name them by.
     return rows, cells[[*sums, *(name for name in ("top", "confidence") if name in keys)]]
-
-
-def _keys_and_sums(
-    columns: Columns, wide: Callable[[str], nw.Expr], has_label: list[nw.Expr]
-) -> tuple[dict[str, nw.Expr], dict[str, nw.Expr]]:
-    """What else parts the rows of a cell, and what each row adds to it."""
-
-    def within(name: str, low: float, high: float) -> nw.Expr:
-        return (wide(name).is_finite() & wide(name).is_between(low, high)).fill_null(False)
-
-    def own(role: str, name: str, low: float, high: float) -> dict[str, nw.Expr]:
-        """Labelled rows, and rows with a bad value, stay apart by that value."""
-        apart = nw.any_horizontal(*has_label, ~within(name, low, high), ignore_nulls=True)
-        return {f"{role}_ok": within(name, low, high), f"own_{role}": nw.when(apart).then(wide(name))}
-
-    keys: dict[str, nw.Expr] = {}
-    rows = square = nw.lit(1.0, nw.Float64)
-    if columns.count is not None:
-        keys["countable"] = within(columns.count, 0.0, MAX_COUNT)
-        keys["uncountable"] = nw.when(~keys["countable"]).then(wide(columns.count))
-        rows = square = wide(columns.count)
-    sums = {"count": rows}
-    if columns.one_score is not None:
-        sums["score_sum"] = rows * wide(columns.one_score)
-    if columns.weight is not None:
-        keys |= own("weight", columns.weight, 0.0, MAX_WEIGHT)
-        sums["weight"] = rows * wide(columns.weight)
-        sums["weight_square"] = square = sums["weight"] * wide(columns.weight)
-    if columns.probability is not None:
-        keys |= own("probability", columns.probability, LEAST_CHANCE, 1.0)
-        sums["exposure"] = nw.when(keys["probability_ok"]).then(square / wide(columns.probability))
-    if columns.class_scores:
-        chances = [wide(name) for name in columns.class_scores]
-        highest = nw.max_horizontal(*chances)
-        places = (nw.when(chance == highest).then(float(i)) for i, chance in enumerate(chances))
-        complete = nw.all_horizontal(*(chance.is_finite() for chance in chances), ignore_nulls=False)
-        keys["top"] = nw.when(complete).then(nw.min_horizontal(*places))
-        keys["confidence"] = nw.when(complete).then((highest * CONFIDENCE_STEPS).floor())
-        keys["negative"] = nw.when(nw.min_horizontal(*chances) < 0).then(nw.min_horizontal(*chances))
-        sums |= {f"class{i}": rows * chance for i, chance in enumerate(chances)}
-    return keys, sums
 
 
 def with_levels(frame: nw.LazyFrame[Any], cuts: FloatArray) -> tuple[nw.LazyFrame[Any], list[str]]:
@@ -153,7 +132,10 @@ def _numbered(native: Any) -> tuple[nw.LazyFrame[Any], list[str]]:
     names = frame.collect_schema().names()
     plain = [f"c{i}" for i in range(len(names))]
     if frame.implementation.is_spark_like():
-        frame = nw.from_native(frame.to_native().toDF(*plain))
+        # Arrow would give a timestamp in UTC, where a late evening in the session's time zone is the next day.
+        renamed = frame.to_native().toDF(*plain)
+        local = (f"CAST({c} AS timestamp_ntz)" if kind == "timestamp" else c for c, kind in renamed.dtypes)
+        frame = nw.from_native(renamed.selectExpr(*local).toDF(*plain))
     elif frame.implementation.is_duckdb():
         by_position = ", ".join(f"#{i + 1} AS {name}" for i, name in enumerate(plain))
         frame = nw.from_native(frame.to_native().project(by_position))

@@ -1,7 +1,8 @@
 """Count a data frame's rows, or arrays of them, into a tally."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -9,15 +10,16 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from quantlab.arrays import checked
-from quantlab.counts.columns import Columns, Combine
+from quantlab.counts.columns import DESIGN_ROLES, Columns, Combine
+from quantlab.counts.design_columns import ask_about_design, candidates
 from quantlab.counts.grid import cuts_with
-from quantlab.counts.names import likely_roles
 from quantlab.counts.rows import codes, count_rows
 from quantlab.counts.tallies import Tally
 from quantlab.errors import InputError
 
 Column = str | ArrayLike | None
 """A column's name; or, without a frame, its values."""
+_SAMPLE = 20_000
 
 
 def tally(
@@ -26,13 +28,13 @@ def tally(
     score: Column | Mapping[Any, Column] = None,
     flagged: Column = None,
     label: Column | list[Column] = None,
-    group: Column = None,
+    group: Column | list[str] | Mapping[str, Column] = None,
     fold: Column = None,
     count: Column = None,
     thresholds: ArrayLike | None = None,
     weight: Column | Literal[False] = None,
     cluster: Column | Literal[False] = None,
-    stratum: Column = None,
+    stratum: Column | Literal[False] = None,
     probability: Column = None,
     classes: Sequence[Hashable] | None = None,
     bounds: tuple[float, float] | None = None,
@@ -49,10 +51,11 @@ def tally(
         The classifier's output. Give one of them: any ordered number, or a verdict (0/1 or boolean). With
         `classes`, `flagged` holds the predicted class, or `score` is `{class: column}` of probabilities.
     label
-        The truth: 0/1 or boolean, a class, or a rating. It is missing where a row has none. A list of
-        columns holds one rater in each.
+        The truth: 0/1 or boolean, a class, or a rating. It is missing where a row has none, and "unsure"
+        where the rater could not tell. A list of columns holds one rater in each.
     group
-        What gets its own answer, or is rolled up: a month, a model, a company.
+        What gets its own answer, or is rolled up: a month, a model, a company. A list of columns crosses
+        them, and so does `{name: values}` without a frame.
     fold
         The cross-validation fold of each labelled row.
     count
@@ -62,10 +65,10 @@ def tally(
     weight
         How much each row matters to the share, such as a survey weight. Scaling all weights changes nothing.
     cluster
-        Rows that were drawn together or concern one item: a village, a conversation, a prompt. Results warn
-        of a column that looks like a weight or a cluster and was not named; `False` says that there is none.
+        Rows that were drawn together or concern one item: a village, a conversation, a prompt.
     stratum
-        The column by which rows were drawn for labelling.
+        The column by which rows were drawn for labelling. An unnamed column that looks like a weight, a
+        cluster or a stratum raises `AmbiguousInput`; `False` says that there is none.
     probability
         Each row's chance of being drawn for labelling. Rows with no label may leave it empty.
     classes
@@ -73,7 +76,7 @@ def tally(
     bounds
         The lowest and highest rating. The label is then a number, and the answer is a mean.
     combine
-        With several raters, `"majority"` (a tie counts half for each side) or `"mean"`.
+        With several raters, `"majority"` (a tie is unsure) or `"mean"`.
 
     Returns
     -------
@@ -136,38 +139,62 @@ def tally_by(
     """
     columns = columns_of(by, roles)
     cuts = None if columns.one_score is None else cuts_with(thresholds)
+    open_roles = [role for role in ("weight", "cluster", "stratum") if roles.get(role) is None]
     sums = None
     if isinstance(frame, pd.DataFrame):
-        available = list(frame.columns)
-        columns.check(available)
+        columns.check(frame.columns)
+        _ask(frame.columns, columns, open_roles, partial(_samples, frame))
         frame = frame.reset_index(drop=True)
     else:
         from quantlab.counts import engines  # narwhals is slow to import
 
         available = engines.column_names(frame)
         columns.check(available)
+        _ask(available, columns, open_roles, partial(engines.samples, frame, size=_SAMPLE))
         frame, sums = engines.condense(frame, columns, cuts)
-    hints = likely_roles(name for name in available if name not in columns.names)
-    unused = {role: name for role, name in hints.items() if roles.get(role) is None}
 
     def counted(at: Any) -> Tally:
-        part = count_rows(frame.iloc[at], columns, cuts, None if sums is None else sums.iloc[at])
-        return replace(part, unused=unused)
+        return count_rows(frame.iloc[at], columns, cuts, None if sums is None else sums.iloc[at])
 
     if not by:
-        return {(): counted(slice(None))}
-    keys, names = zip(*(codes(frame, name) for name in columns.by), strict=True)
+        return {(): count_rows(frame, columns, cuts, sums)}
+    keys, names = zip(*(codes(frame[name]) for name in columns.by), strict=True)
     return {
         tuple(None if at < 0 else values[at] for at, values in zip(key, names, strict=True)): counted(rows)
         for key, rows in pd.Series(np.arange(len(frame))).groupby(list(keys))
     }
 
 
+def _ask(available: Iterable[Any], columns: Columns, roles: list[str], samples: Callable[..., Any]) -> None:
+    """Ask about columns that look like part of the design. Each value of `by` may use the same ids, so one is tried."""
+    seen = Counter(available)
+    names = candidates(name for name in seen if seen[name] == 1 and name not in columns.names)
+    if names and roles:
+        rows, labelled = samples([*names, *columns.by], columns.raters)
+        for name in columns.by if len(rows) else ():
+            first = (labelled if len(labelled) else rows)[name].iloc[:1]
+            rows, labelled = (each[each[name].isin(first)] for each in (rows, labelled))
+        ask_about_design(rows[names], labelled[names], roles)
+
+
+def _samples(frame: pd.DataFrame, names: list[str], raters: list[str]) -> list[pd.DataFrame]:
+    """Some of all the rows, and of the labelled ones: runs of neighbours, from end to end of the frame."""
+    places = (np.arange(len(frame)), np.flatnonzero(frame[raters].notna().any(axis=1)))
+    runs = (np.concatenate([run[: _SAMPLE // 20] for run in np.array_split(at, 20)]) for at in places)
+    return [frame[names].iloc[at] for at in runs]
+
+
 def columns_of(by: Sequence[str], roles: dict[str, Any]) -> Columns:
     """The roles as `Columns`, with the classes and the bounds in one form."""
-    roles = {role: value for role, value in roles.items() if value is not None and value is not False}
+    roles = {role: value for role, value in roles.items() if not _is_none(role, value)}
     if isinstance(roles.get("score"), Mapping):
         roles.setdefault("classes", list(roles["score"]))
+    if isinstance(roles.get("group"), list):
+        if not all(isinstance(name, str) for name in roles["group"]) or not roles["group"]:
+            raise InputError("group must be a column's name or a list of them, such as ['outlet', 'year'].")
+        roles["group"] = {name: name for name in roles["group"]}
+    if isinstance(roles.get("group"), Mapping) and len(roles["group"]) == 1:
+        (roles["group"],) = roles["group"].values()
     if "classes" in roles:
         if np.ndim(roles["classes"]) != 1:
             raise InputError("classes must be a list of the classes, such as ['forest', 'crop', 'water'].")
@@ -178,6 +205,11 @@ def columns_of(by: Sequence[str], roles: dict[str, Any]) -> Columns:
             raise InputError("bounds must be the lowest and the highest rating, such as (1, 5).")
         roles["bounds"] = tuple(bounds.tolist())
     return Columns(by=tuple(by), **roles)
+
+
+def _is_none(role: str, value: Any) -> bool:
+    """A question about the design offers "" for none."""
+    return value is None or value is False or (role in DESIGN_ROLES and isinstance(value, str) and not value)
 
 
 def _as_frame(roles: dict[str, Any]) -> tuple[pd.DataFrame, dict[str, Any]]:
@@ -194,7 +226,7 @@ def _as_frame(roles: dict[str, Any]) -> tuple[pd.DataFrame, dict[str, Any]]:
 
     named: dict[str, Any] = {}
     for role, values in roles.items():
-        if values is None or values is False:
+        if _is_none(role, values):
             continue
         if isinstance(values, Mapping):
             named[role] = {name: column(f"{role} of {name}", each) for name, each in values.items()}

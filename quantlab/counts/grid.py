@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from quantlab.arrays import FloatArray, IntArray, checked
 from quantlab.counts.cells import BLOCK
+from quantlab.errors import InputError
 
 
 def _decimals(digits: Iterable[int], exponents: Iterable[int]) -> list[float]:
@@ -30,7 +31,6 @@ def _grid() -> FloatArray:
 GRID = _grid()
 """Steps of 0.01 between −1 and 1, finer toward 0 and 1 from inside; two significant digits beyond."""
 CONFIDENCE_STEPS = 20
-"""With a probability for each class, rows are told apart by the highest, in this many steps."""
 
 
 def cuts_with(thresholds: ArrayLike | None) -> FloatArray:
@@ -39,6 +39,26 @@ def cuts_with(thresholds: ArrayLike | None) -> FloatArray:
         return GRID
     largest = float(np.finfo(np.float64).max)
     return np.union1d(GRID, checked("thresholds", thresholds, low=-largest, high=largest))
+
+
+def cut_positions(cuts: FloatArray | None, thresholds: ArrayLike) -> IntArray:
+    """Where `thresholds` stand among the cuts, or an `InputError` that names the neighbours."""
+    wanted = checked("threshold", thresholds, low=-np.inf, high=np.inf)
+    if cuts is None:
+        return np.zeros(wanted.shape, dtype=np.int64)
+    # Arithmetic such as np.linspace misses a decimal by a few units in the last place.
+    at = np.searchsorted(cuts, wanted)
+    before, after = np.maximum(at - 1, 0), np.minimum(at, len(cuts) - 1)
+    nearest = np.where(wanted - cuts[before] < cuts[after] - wanted, before, after)
+    off = ~np.isclose(cuts[nearest], wanted, rtol=1e-15, atol=0)
+    if off.any():
+        asked = float(wanted[off][0])
+        near = " and ".join(dict.fromkeys(repr(float(cuts[i[off][0]])) for i in (before, after)))
+        raise InputError(
+            f"The rows were not counted at threshold {asked!r}. The nearest counted: {near}. "
+            f"Use that, or count them again with thresholds=[{asked!r}]."
+        )
+    return np.asarray(nearest, dtype=np.int64)
 
 
 _BUCKETS = 2**14
@@ -55,6 +75,8 @@ def levels(scores: NDArray[np.floating], cuts: FloatArray) -> IntArray:
     """
     with np.errstate(over="ignore"):
         cuts = cuts.astype(scores.dtype)
+    if len(scores) < _BUCKETS:
+        return np.searchsorted(cuts, scores)
     # A search is slow. Most of these equal buckets of [0, 1) hold no cut, so a table gives their level.
     starts = np.searchsorted(cuts, np.arange(_BUCKETS + 1) / _BUCKETS)
     table = np.append(np.where(starts[:-1] == starts[1:], starts[:-1], -1), -1)

@@ -1,63 +1,86 @@
-"""The labels of rows in memory: yes or no, a class or a rating, from one rater or from several."""
+"""The labels of rows in memory: yes or no, a class or a rating, from one rater or from several.
+
+A label is a number here: NaN where there is none, and −∞ where the rater was unsure.
+"""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from quantlab import words
-from quantlab.arrays import FloatArray
+from quantlab.arrays import FloatArray, ratio
 from quantlab.counts.columns import Columns, as_binary, as_numbers, refuse
 from quantlab.counts.names import positions
+from quantlab.counts.spec import UNLABELLED, UNSURE
 
 
-@dataclass(frozen=True)
-class Votes:
-    """What the raters said: a row for each rater, with NaN where that rater gave no label."""
-
-    given: FloatArray
-    are_classes: bool
-
-    @property
-    def mean(self) -> FloatArray:
-        raters = np.isfinite(self.given).sum(0)
-        return np.asarray(np.nansum(self.given, axis=0) / np.where(raters, raters, np.nan))
-
-    @property
-    def majority(self) -> FloatArray:
-        """For each rater and row, the part of the row that takes this rater's label.
-
-        The raters in the majority share the row equally, so a tie counts half for each side.
-        """
-        support = (self.given[:, None] == self.given).sum(0)
-        leads = (support == support.max(0)) & (support > 0)
-        return np.asarray(leads / np.maximum(leads.sum(0), 1))
-
-    @property
-    def agreement(self) -> dict[str, FloatArray]:
-        """Each row's pairs of labels, and the sum of their squared differences."""
-        gaps = np.array([first - second for first, second in combinations(self.given, 2)])
-        squares = (np.sign(gaps) if self.are_classes else gaps) ** 2
-        return {"rater_pairs": np.isfinite(gaps).sum(0) * 1.0, "rater_gaps": np.nansum(squares, axis=0)}
+def read_labels(frame: pd.DataFrame, columns: Columns) -> tuple[Any, dict[str, FloatArray]]:
+    """Each row's label, and what its raters add to the sums. An unsure rater abstains, and a tie is unsure."""
+    said = [_label_values(frame[name], columns) for name in columns.raters]
+    if len(said) < 2:
+        return said[0] if said else np.nan, {}
+    given = np.where(np.isfinite(said), said, np.nan)
+    mean = ratio(np.nansum(given, axis=0), np.isfinite(given).sum(0))
+    gaps = np.array([first - second for first, second in combinations(given, 2)])
+    pairs = np.isfinite(gaps).sum(0) * 1.0
+    agreement = {
+        "rater_pairs": pairs,
+        "rater_gaps": np.nansum((gaps if columns.classes is None else np.sign(gaps)) ** 2, axis=0),
+        "rater_totals": pairs * np.nan_to_num(mean),
+    }
+    label = mean if columns.combine == "mean" else _majority(given)
+    return np.where(np.isnan(label) & ~np.isnan(said).all(0), -np.inf, label), agreement
 
 
-def votes(frame: pd.DataFrame, columns: Columns) -> Votes:
-    """Each rater's labels, checked."""
-    given = np.array([label_values(frame[name], columns) for name in columns.raters], dtype=np.float64)
-    return Votes(given, columns.classes is not None)
+def _majority(given: FloatArray) -> FloatArray:
+    """The label that more raters gave than any other, or NaN."""
+    support = (given[:, None] == given).sum(0)
+    leading = np.where(support == support.max(0), given, np.nan)
+    lowest, highest = np.fmin.reduce(leading), np.fmax.reduce(leading)
+    return np.where(lowest == highest, lowest, np.nan)
 
 
-def label_values(column: pd.Series, columns: Columns) -> FloatArray:
-    """One column of labels as numbers, with NaN where there is none."""
+def label_codes(label: Any, *, are_ratings: bool) -> Any:
+    """Labels as a tally's key."""
+    codes = np.full(np.shape(label), UNLABELLED, dtype=np.int16)
+    np.copyto(codes, 0 if are_ratings else label, casting="unsafe", where=np.isfinite(label))
+    codes[label == -np.inf] = UNSURE
+    return codes
+
+
+def _label_values(column: pd.Series, columns: Columns) -> FloatArray:
+    unsure = _says_unsure(column, columns.classes or ())
+    if unsure.any():
+        column = column.astype(object).mask(unsure)
     if columns.classes is not None:
-        return class_positions(column, columns.classes)
-    if columns.bounds is None:
-        return np.asarray(as_binary(column), dtype=np.float64)
-    (low, high), values = columns.bounds, as_numbers(column)
-    refuse(column, (values < low) | (values > high), f"ratings from {low:g} to {high:g}")
-    return np.clip(np.asarray(values, dtype=np.float64), low, high)
+        values = class_positions(column, columns.classes)
+    elif columns.bounds is None:
+        values = as_binary(_numerals_read(column))
+    else:
+        (low, high), values = columns.bounds, as_numbers(_numerals_read(column))
+        refuse(column, (values < low) | (values > high), f"ratings from {low:g} to {high:g}")
+        values = np.clip(values.astype(np.float64), low, high)
+    return np.asarray(np.where(unsure, -np.inf, values) if unsure.any() else values, dtype=np.float64)
+
+
+def _says_unsure(column: pd.Series, classes: Sequence[Hashable]) -> Any:
+    """The word "unsure" in any letter case, unless it is one of the classes."""
+    if column.dtype.kind in "biuf":
+        return as_numbers(column) == -np.inf
+    codes, found = pd.factorize(column)
+    unsure = [str(value).strip().casefold() == "unsure" and value not in classes for value in found]
+    return np.array([*unsure, False])[codes]
+
+
+def _numerals_read(column: pd.Series) -> pd.Series:
+    """A column that can hold "unsure" is text in most engines, and so are its numbers."""
+    if column.dtype.kind in "biuf":
+        return column
+    read = pd.to_numeric(column.astype(object), errors="coerce")
+    return read if read.count() == column.count() else column
 
 
 def class_positions(column: pd.Series, classes: Sequence[Hashable]) -> FloatArray:

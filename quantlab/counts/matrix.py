@@ -1,7 +1,9 @@
 """Counts made at one threshold: a confusion matrix, and how many rows were flagged."""
 
-from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,17 +13,19 @@ from quantlab.arrays import Numbers, checked, common_shape, plain, position, rat
 from quantlab.errors import InputError
 
 if TYPE_CHECKING:
-    from quantlab.counts.tallies import Among
+    from quantlab.counts.tallies import Tally
 
 _NO_ROWS = 1e-12
 """A smaller part of a row is what rounding leaves of none, and would overflow a division."""
-_ENDLESS = 1e14
+ENDLESS = 1e14
 """So many rows that a rate measured on them has no noise worth a digit."""
 
 
 @dataclass(frozen=True, eq=False)
 class _Cells:
     """Named counts that are checked, broadcast against each other and compared by value."""
+
+    __slots__ = ("__dict__", "_about")  # Apart from the cells, so that `vars` of a matrix is those alone.
 
     def __post_init__(self) -> None:
         cells = {name: checked(name, value) for name, value in self._cells().items()}
@@ -33,6 +37,33 @@ class _Cells:
 
     def _cells(self) -> dict[str, Numbers]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @property
+    def about(self) -> dict[str, Any]:
+        """The fields of a tally that say what was counted. `as_tally` gives them back."""
+        return dict(getattr(self, "_about", {}))
+
+    def described(self, **about: Any) -> Self:
+        """The same counts, with more in `about`."""
+        counts = copy.copy(self)
+        object.__setattr__(counts, "_about", self.about | about)
+        return counts
+
+    def counted_from(self, rows: "Tally") -> Self:
+        """These counts of `rows`, with what the rows know of their classes and labels."""
+        if rows.positive is None and not rows.warnings and "output" not in rows.columns:
+            return self
+        about = ("positive", "rest", "pools_classes", "turned", "columns", "warnings")
+        # The other classes' verdicts say nothing of the rows above a threshold, nor of one entry of an array.
+        whole = None if rows.has_scores or np.ndim(next(iter(vars(self).values()))) else rows.all_classes
+        return self.described(**{name: getattr(rows, name) for name in about}, all_classes=whole)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_about": self.about}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        for name, value in state.items():
+            object.__setattr__(self, name, value)
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -72,25 +103,22 @@ class ConfusionMatrix(_Cells):
     fn: Numbers
     tn: Numbers
 
-    __slots__ = ("_among",)  # Apart from the cells, so that `vars` of a matrix is those alone.
+    def within(self, among: Any) -> "ConfusionMatrix":
+        rest = [name for name in (among.rows and among.rows.classes) or () if name != among.name]
+        return self.described(
+            positive=among.name, rest=tuple(rest), pools_classes=True, all_classes=among.rows
+        )
 
     @property
-    def among(self) -> "Among | None":
-        """Where a reader pooled several classes into "the rest"."""
-        return getattr(self, "_among", None)
+    def among(self) -> Any:
+        from quantlab.counts.sides import as_tally
 
-    def within(self, among: "Among") -> "ConfusionMatrix":
-        """The same counts, as one class of several."""
-        matrix = replace(self)
-        object.__setattr__(matrix, "_among", among)
-        return matrix
+        return as_tally(self).among if self.about else None
 
-    def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_among": self.among}
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        for name, value in state.items():
-            object.__setattr__(self, name, value)
+    def of_class(self, name: str, classes: Sequence[str]) -> Self:
+        """The same counts, as those of the class `name` among all the `classes`."""
+        rest = tuple(each for each in classes if each != name)
+        return self.described(positive=name, rest=rest, pools_classes=len(rest) > 1)
 
     @classmethod
     def from_rates(
@@ -109,8 +137,9 @@ class ConfusionMatrix(_Cells):
         tpr, fpr
             The shares of positive and of negative rows that are flagged: sensitivity, and 1 − specificity.
         positives, negatives
-            How many rows each rate was measured on. Without them the rates are taken as exact, and results
-            say so.
+            How many rows each rate was measured on.
+        exact
+            Take the rates as known without error, in place of those sizes. Results say so.
 
         Returns
         -------
@@ -119,13 +148,15 @@ class ConfusionMatrix(_Cells):
 
         Examples
         --------
-        >>> print(ConfusionMatrix.from_rates(tpr=0.96, fpr=0.11))
+        >>> print(ConfusionMatrix.from_rates(tpr=0.96, fpr=0.11, exact=True))
         The classifier flags 96.0% of positives and 11.0% of negatives. These rates are taken as exact.
         """
+        if exact and (positives is not None or negatives is not None):
+            raise InputError("Give positives and negatives, or exact=True, but not both.")
         if positives is None and negatives is None:
-            return ExactRates.from_rates(tpr=tpr, fpr=fpr, positives=_ENDLESS, negatives=_ENDLESS)
+            return ExactRates.from_rates(tpr=tpr, fpr=fpr, positives=ENDLESS, negatives=ENDLESS)
         if positives is None or negatives is None:
-            raise InputError("Give both positives and negatives, or neither to take the rates as exact.")
+            raise InputError("Give both positives and negatives, or exact=True to take the rates as exact.")
         common_shape(tpr=tpr, fpr=fpr, positives=positives, negatives=negatives)
         positives, negatives = checked("positives", positives), checked("negatives", negatives)
         tp, fp = checked("tpr", tpr, high=1) * positives, checked("fpr", fpr, high=1) * negatives
@@ -191,7 +222,7 @@ class ExactRates(ConfusionMatrix):
     """Rates with no sample behind them. They stand as a matrix of endless rows, which every formula takes."""
 
     def __repr__(self) -> str:
-        return f"ConfusionMatrix.from_rates(tpr={self.tpr!r}, fpr={self.fpr!r})"
+        return f"ConfusionMatrix.from_rates(tpr={self.tpr!r}, fpr={self.fpr!r}, exact=True)"
 
     def __str__(self) -> str:
         if np.ndim(self.tp):

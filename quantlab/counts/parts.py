@@ -1,7 +1,8 @@
 """The counts on one topic or class, and the two sides of an analysis among them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from quantlab import words
 from quantlab.counts.matrix import ConfusionMatrix, Counts
@@ -26,6 +27,12 @@ class Part:
     by_threshold: Mapping[float, ConfusionMatrix] | None = None
     entities: tuple[str, ...] | None = None
     """The names that go with `Counts` of arrays."""
+
+    def changed(self, change: Callable[[str, Any], Any], *kinds: type) -> "Part":
+        """With `change(role, side)` for each side of these `kinds`. A tally that is both sides stays one object."""
+        sides = {role: side for role, side in vars(self).items() if isinstance(side, kinds)}
+        made = {id(side): change(role, side) for role, side in sides.items()}
+        return replace(self, **{role: made[id(side)] for role, side in sides.items()})
 
     @property
     def pooled_counts(self) -> "Part":

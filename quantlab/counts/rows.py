@@ -1,24 +1,18 @@
-"""Count rows in memory: find each row's keys and what it adds, then add up the rows of each cell."""
+"""Count rows in memory: check their values, find their keys and sums, and add up the rows of each cell."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from quantlab.arrays import FloatArray, checked
-from quantlab.counts.cells import added, row_cells
-from quantlab.counts.columns import (
-    DESIGN_ROLES,
-    LEAST_CHANCE,
-    MAX_WEIGHT,
-    Columns,
-    as_binary,
-    as_numbers,
-    refuse,
-)
-from quantlab.counts.grid import CONFIDENCE_STEPS, levels
-from quantlab.counts.labels import class_positions, label_values, votes
-from quantlab.counts.tallies import NAMED_KEYS, NO_OUTPUT, OWN_KEYS, UNLABELLED, Tally, merged
+from quantlab.counts import spec
+from quantlab.counts.cells import merged, row_cells
+from quantlab.counts.columns import DESIGN_ROLES, Columns, as_binary, as_numbers, refuse
+from quantlab.counts.grid import levels
+from quantlab.counts.labels import class_positions, label_codes, read_labels
+from quantlab.counts.tallies import Tally
 from quantlab.errors import InputError
 
 Arrays = dict[str, Any]
@@ -28,57 +22,41 @@ Arrays = dict[str, Any]
 def count_rows(
     frame: pd.DataFrame, columns: Columns, cuts: FloatArray | None, condensed: pd.DataFrame | None = None
 ) -> Tally:
-    """The tally of `frame`. Where an engine made its rows, `condensed` holds the sums that each stands for."""
-    rows = None
-    if columns.count is not None:
-        rows = checked(f"Column {columns.count!r}", as_numbers(frame[columns.count]))
-    keys, sums, no_output = _output(frame, columns, cuts, condensed)
-    names = {}
-    for key, field in NAMED_KEYS.items():
-        if key in ("group", "fold") or getattr(columns, key) is not None:
-            keys[key], names[field] = codes(frame, getattr(columns, key))
-    for key, name in columns.given("cluster", "stratum").items():
-        refuse(frame[name], keys[key] < 0, f"each row's {key}")
-    label, parts, agreement = _labels(frame, columns)
-    own, weights = _design(frame, columns, label)
-    sums |= weights
-    if condensed is not None:
-        rows = condensed["count"].to_numpy(np.float64, na_value=0.0)
-    if rows is not None:
-        sums = {name: (values.T * rows).T for name, values in sums.items()}
-        agreement = {name: values * rows for name, values in agreement.items()}
-    sums = {**sums, **agreement, **_condensed_sums(condensed, columns), "count": rows}
+    """The tally of `frame`.
 
-    averaged = columns.combine == "mean" and len(columns.raters) > 1
-    bounds = columns.bounds or ((0.0, 1.0) if averaged else None)
-    if bounds is not None and np.any(no_output):
-        keys["level"] = np.where(no_output, NO_OUTPUT, keys["level"])
-        sums["score_sum"], no_output = np.where(no_output, 0.0, sums["score_sum"]), False
-    output = "verdict" if columns.flagged is not None else "finite score"
-    unusable = {f"with no {output}": no_output, "with no group": keys["group"] < 0}
-    sums, left_out = _leave_out(sums, unusable, len(frame))
-    if parts is not None:
-        keys, own, sums, label = _shared_out(keys, own, sums, label, parts)
-    if bounds is not None:
-        own["rating"], label = np.broadcast_to(label, len(keys["level"])), 0 * label
-    keys["label"] = np.fmax(label, UNLABELLED, out=np.empty(np.shape(label), np.int16), casting="unsafe")
-    del label
+    Where each of its lines stands for many, `condensed` has their `count`, `spec.row_sums` and `spec.class_keys`.
+    """
+    label, agreement = read_labels(frame, columns)
+    values = _checked_values(frame, columns, label)
+    keys, names = _named_keys(frame, columns)
+    found = spec.class_keys(values) | spec.row_sums(values) | {"count": values.get("count")}
+    if condensed is not None:
+        found |= {name: as_numbers(condensed[name]) for name in found if name in condensed}
+    keys |= _output_keys(frame, columns, cuts, found, values)
+    sums = _sums(found, keys["level"], cuts)
+    sums |= {
+        name: pairs if sums["count"] is None else pairs * sums["count"] for name, pairs in agreement.items()
+    }
+    left_out = _leave_out(sums, keys, columns)
+    keys["label"] = label_codes(label, are_ratings=columns.rated_from is not None)
+    own = spec.own_keys(values, keys["label"] != spec.UNLABELLED)
+    if columns.rated_from is not None:
+        own["rating"] = np.broadcast_to(label, len(keys["level"]))
+    keys |= {name: np.where(np.isfinite(key), key, 0.0) for name, key in own.items()}
     return Tally(
-        **merged(_add_up(keys, own, sums) | names),
+        **merged({name: keys[name] for name in spec.in_key_order(keys)}, sums, names),
         cuts=cuts,
         classes=None if columns.classes is None else tuple(map(str, columns.classes)),
-        bounds=bounds,
+        bounds=columns.rated_from,
         columns={role: str(name) for role, name in columns.given(*DESIGN_ROLES).items()},
         left_out=left_out,
     )
 
 
-def codes(frame: pd.DataFrame, name: str | None) -> tuple[Any, Any]:
+def codes(column: pd.Series) -> tuple[Any, pd.Index]:
     """Each row's position among the column's sorted values, or −1; and those values, whatever held them."""
-    if name is None:
-        return 0, None
     try:
-        found_at, found = pd.factorize(frame[name])
+        found_at, found = pd.factorize(column)
         order, names = pd.factorize(pd.Index(found.tolist(), tupleize_cols=False), sort=True)
     except (TypeError, NotImplementedError):
         raise InputError(
@@ -90,126 +68,87 @@ def codes(frame: pd.DataFrame, name: str | None) -> tuple[Any, Any]:
     return np.append(order, -1)[found_at], names
 
 
-def _output(
-    frame: pd.DataFrame, columns: Columns, cuts: FloatArray | None, condensed: pd.DataFrame | None
-) -> tuple[Arrays, Arrays, Any]:
-    """The keys and sums that the classifier's output gives, and which rows have none."""
-    keys: Arrays = {}
-    sums: Arrays = {}
-    values: Any
-    if columns.class_scores:
-        chances = np.column_stack([_chances(frame[name]) for name in columns.class_scores])
-        values = np.where(np.isfinite(chances).all(1), chances.argmax(1), np.nan)
-        steps = np.floor(chances.max(1) * CONFIDENCE_STEPS)
-        if condensed is not None and "top" in condensed:
-            values, steps = (as_numbers(condensed[name]) for name in ("top", "confidence"))
-        keys["confidence"], sums["class_scores"] = np.nan_to_num(steps).astype(np.int64), chances
-    elif columns.classes is not None:
-        values = class_positions(frame[columns.flagged], columns.classes)
-    elif cuts is None:
-        values = as_binary(frame[columns.flagged])
-    else:
-        values = as_numbers(frame[columns.score])
-    missing = ~np.isfinite(values)
-    if missing.any():
-        values = np.where(missing, 0, values)
-    keys["level"] = values.astype(np.int16) if cuts is None else levels(values, cuts)
-    return keys, sums | {"score_sum": values}, missing
+def _crossed(frame: pd.DataFrame, columns: Mapping[str, str]) -> tuple[Any, pd.MultiIndex]:
+    """`codes` for the combinations of several columns. A row that lacks one of them has none."""
+    of_rows, values = zip(*(codes(frame[name]) for name in columns.values()), strict=True)
+    combinations, cell = row_cells(list(of_rows))
+    whole = np.min(combinations, axis=0) >= 0
+    names = pd.MultiIndex(values, [each[whole] for each in combinations], names=list(columns))
+    return np.where(whole, np.cumsum(whole) - 1, -1)[cell], names
 
 
-def _chances(column: pd.Series) -> FloatArray:
-    values = np.asarray(as_numbers(column), dtype=np.float64)
-    refuse(column, (values < 0) | (values > 1), "probabilities from 0 to 1")
+def _named_keys(frame: pd.DataFrame, columns: Columns) -> tuple[Arrays, dict[str, pd.Index]]:
+    keys: Arrays = {"group": 0, "fold": 0}
+    names = {}
+    for key, name in columns.named.items():
+        keys[key], names[key] = _crossed(frame, name) if isinstance(name, Mapping) else codes(frame[name])
+        if key not in ("group", "fold"):
+            refuse(frame[name], keys[key] < 0, f"each row's {key}")
+    return keys, names
+
+
+def _checked_values(frame: pd.DataFrame, columns: Columns, label: Any) -> Arrays:
+    """The rows' numbers by role, as the specification takes them."""
+    values: Arrays = {role: as_numbers(frame[name]) for role, name in columns.numeric.items()}
+    for role in sorted(values.keys() - {"score"}):
+        column, values[role] = frame[columns.numeric[role]], values[role].astype(np.float64, copy=False)
+        bad = ~spec.NUMPY.within(values[role], *spec.LIMITS.get(role, (0, 1)))
+        if role == "count":
+            checked(f"Column {column.name!r}", values[role])
+        elif role == "weight":
+            refuse(column, bad, "a finite weight of 0 or more in each row")
+        elif role == "probability":
+            needed = ~np.isnan(label) | ~np.isnan(values[role])
+            refuse(column, bad & needed, "each labelled row's chance of being drawn, above 0 and at most 1")
+        else:
+            refuse(column, bad & ~np.isnan(values[role]), "probabilities from 0 to 1")
     return values
 
 
-def _labels(frame: pd.DataFrame, columns: Columns) -> tuple[Any, FloatArray | None, Arrays]:
-    """The labels, with NaN for none; each rater's part of a row, under a majority; and the raters' sums."""
-    if not columns.raters:
-        return np.nan, None, {}
-    if len(columns.raters) == 1:
-        return label_values(frame[columns.raters[0]], columns), None, {}
-    said = votes(frame, columns)
-    if columns.combine == "mean":
-        return said.mean, None, said.agreement
-    return said.given, said.majority, said.agreement
+def _output_keys(
+    frame: pd.DataFrame, columns: Columns, cuts: FloatArray | None, found: Arrays, values: Arrays
+) -> Arrays:
+    keys: Arrays = {}
+    if columns.class_scores:
+        output, keys["confidence"] = found["top"], np.nan_to_num(found["confidence"]).astype(np.int64)
+    elif columns.classes is not None:
+        output = class_positions(frame[columns.flagged], columns.classes)
+    else:
+        output = as_binary(frame[columns.flagged]) if cuts is None else values["score"]
+    missing = ~np.isfinite(output)
+    if missing.any():
+        output = np.where(missing, 0, output)
+    keys["level"] = output.astype(np.int16) if cuts is None else levels(output, cuts)
+    keys["level"][missing] = spec.NO_OUTPUT
+    return keys
 
 
-def _design(frame: pd.DataFrame, columns: Columns, label: Any) -> tuple[Arrays, Arrays]:
-    """Each row's own weight and chance, and what one such row adds to the sums."""
-    own: Arrays = {}
-    sums: Arrays = {}
-    if columns.weight is not None:
-        column = frame[columns.weight]
-        weight = np.asarray(as_numbers(column), dtype=np.float64)
-        if not 0 <= weight.min(initial=0) <= weight.max(initial=0) <= MAX_WEIGHT:
-            refuse(
-                column, ~((weight >= 0) & (weight <= MAX_WEIGHT)), "a finite weight of 0 or more in each row"
-            )
-        own["row_weight"], sums = weight, {"weight": weight, "weight_square": weight**2}
-    if columns.probability is not None:
-        column = frame[columns.probability]
-        chance = np.asarray(as_numbers(column), dtype=np.float64)
-        needed = np.isfinite(np.atleast_2d(label)).any(0) | ~np.isnan(chance)
-        bad = needed & ~((chance >= LEAST_CHANCE) & (chance <= 1))
-        refuse(column, bad, "each labelled row's chance of being drawn, above 0 and at most 1")
-        own["probability"], sums["exposure"] = chance, np.nan_to_num(sums.get("weight_square", 1.0) / chance)
-    return own, sums
+def _sums(found: Arrays, level: Any, cuts: FloatArray | None) -> Arrays:
+    """The sums under a tally's names. A row with no output adds nothing to those of scores."""
+    sums = {name: found[name] for name in spec.SUMS if name in found}
+    if cuts is None:
+        sums["score_sum"] = level if sums["count"] is None else level * sums["count"]
+    if chances := spec.class_chances(found):
+        sums["class_scores"] = np.column_stack(chances)
+    if "exposure" in sums:
+        sums["exposure"] = np.nan_to_num(sums["exposure"])
+    if (silent := level == spec.NO_OUTPUT).any():
+        for name in sums.keys() & {"score_sum", "class_scores"}:
+            sums[name] = np.where(silent, 0.0, sums[name].T).T
+    return sums
 
 
-def _condensed_sums(condensed: pd.DataFrame | None, columns: Columns) -> Arrays:
-    if condensed is None:
-        return {}
-    sums = {name: np.nan_to_num(as_numbers(condensed[name])) for name in condensed.columns}
-    found: Arrays = {
-        name: sums[name] for name in ("score_sum", "weight", "weight_square", "exposure") if name in sums
+def _leave_out(sums: Arrays, keys: Arrays, columns: Columns) -> dict[str, float]:
+    """Take the rows with no group out of `sums`, and say how many they were."""
+    output = "verdict" if columns.flagged is not None else "finite score"
+    unusable = {
+        f"with no {output}": (keys["level"] < 0) & (columns.rated_from is None),
+        "with no group": keys["group"] < 0,
     }
-    if "top" in sums:
-        found["class_scores"] = np.column_stack([sums[f"class{i}"] for i in range(len(columns.class_scores))])
-    return found
-
-
-def _leave_out(sums: Arrays, unusable: dict[str, Any], size: int) -> tuple[Arrays, dict[str, float]]:
-    """The sums with nothing from unusable rows, and how many rows went for each reason."""
     left_out = {}
     for reason, bad in unusable.items():
         if np.any(bad):
-            sums = sums | {"count": np.ones(size) if sums["count"] is None else sums["count"]}
+            sums["count"] = np.ones(len(bad)) if sums["count"] is None else sums["count"]
             left_out[reason] = float(sums["count"][bad].sum())
-            sums = {name: np.where(bad, 0.0, values.T).T for name, values in sums.items()}
-    return sums, {reason: count for reason, count in left_out.items() if count}
-
-
-def _shared_out(
-    keys: Arrays, own: Arrays, sums: Arrays, given: FloatArray, parts: FloatArray
-) -> tuple[Arrays, Arrays, Arrays, FloatArray]:
-    """One line for each different label that takes a part of a row. A row with no label stays whole."""
-    same = given[:, None] == given
-    first = ~np.tril(same.transpose(2, 0, 1), -1).any(2).T
-    parts = np.where(first, (same * parts).sum(1), 0).round(12)
-    parts[0, np.isnan(given).all(0)] = 1
-    rater, row = np.nonzero(parts)
-    sums = sums | {"count": np.ones(parts.shape[1]) if sums["count"] is None else sums["count"]}
-    return (
-        {name: key[row] if np.ndim(key) else key for name, key in keys.items()},
-        {name: key[row] for name, key in own.items()},
-        {name: (values[row].T * parts[rater, row]).T for name, values in sums.items()},
-        given[rater, row],
-    )
-
-
-def _add_up(keys: Arrays, own: Arrays, sums: Arrays) -> Arrays:
-    """The cells. Where rows have keys of their own, each labelled row starts as a cell by itself.
-
-    It empties `keys` and `sums` as it goes, since with clusters the cells take as much memory as the rows.
-    """
-    apart = np.flatnonzero(keys["label"] != UNLABELLED) if own else np.empty(0, dtype=np.int64)
-    combinations, cell = row_cells(list((keys | {"label": UNLABELLED} if own else keys).values()))
-    bulk = len(combinations[0])
-    cell[apart] = bulk + np.arange(len(apart))
-    cells = {
-        name: np.append(combinations.pop(0), np.broadcast_to(keys.pop(name), cell.shape)[apart])
-        for name in list(keys)
-    }
-    cells |= {name: np.append(np.zeros(bulk), own[name][apart]) for name in OWN_KEYS if name in own}
-    return cells | {name: added(cell, sums.pop(name), bulk + len(apart)) for name in list(sums)}
+            sums |= {name: np.where(bad, 0.0, values.T).T for name, values in sums.items()}
+    return {reason: count for reason, count in left_out.items() if count}

@@ -9,19 +9,19 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
-from quantlab.counts import Counts, Tally
+from quantlab.counts import ConfusionMatrix, Counts, Tally
 from quantlab.counts.frames import columns_of
 from quantlab.counts.grid import cuts_with
 from quantlab.counts.matrix import RepeatedCounts
 from quantlab.counts.parts import Part
 from quantlab.counts.rows import count_rows
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.readers.answers import ANSWERS, DESIGN_COLUMNS, ROLES, Options
+from quantlab.readers.answers import ANSWERS, DESIGN_COLUMNS, EVERY_CLASS, ROLES, Options
 from quantlab.readers.classes import Counted
 from quantlab.readers.reading import Reading
 from quantlab.readers.rows import Rows, whole_numbers
 from quantlab.readers.scores import Scoring
-from quantlab.readers.vocabulary import TOTAL
+from quantlab.readers.vocabulary import TOTAL, class_key, sign
 from quantlab.texts import TEXT
 
 _REPEATED = 10**5
@@ -48,7 +48,10 @@ def reading_of(rows: Rows, options: Options) -> Reading:
         raise InputError(f"No row is left to count. {' '.join(notes)}")
     said = tuple(dict.fromkeys(notes))
     return Reading(
-        parts={name: _with_notes(part, said) for name, part in parts.items()},
+        parts={
+            name: part.changed(lambda _, side: replace(side, notes=said), Tally)
+            for name, part in parts.items()
+        },
         notes=said,
         subjects=rows.subjects,
         columns=tuple(rows.table.columns),
@@ -59,7 +62,7 @@ def reading_of(rows: Rows, options: Options) -> Reading:
             if isinstance(answer, str) and not answer
         },
         choices=rows.choices,
-        unused={**rows.roles.doubtful, **rows.roles.unused},
+        unused=rows.roles.doubtful,
         size=rows.size,
         scorings=scorings,
     )
@@ -85,6 +88,8 @@ def _sides(rows: Rows, frame: pd.DataFrame, counted: Counted, options: Options) 
     roles: dict[str, Any] = {
         role: name for role, name in names.items() if role in ROLES and role not in ("topic", "split")
     }
+    if crossed := [names[role] for role in frame if role.startswith("group ")]:
+        roles["group"] = dict(zip(rows.roles.groups, crossed, strict=True))
     classes = rows.classes.names if options.classes is not None else None
     if "class0" in frame:
         roles["score"] = {at: names[f"class{at}"] for at in range(len(rows.classes.names))}
@@ -100,11 +105,70 @@ def _sides(rows: Rows, frame: pd.DataFrame, counted: Counted, options: Options) 
             if rows.sums is None
             else rows.sums.loc[part.index].rename(columns={f"score {counted.name}": "score_sum"})
         )
-        return replace(count_rows(table, columns, cuts, sums), classes=classes, unused=rows.roles.unused)
+        found = count_rows(table, columns, cuts, sums)
+        return (
+            _named(found, rows, counted, options)
+            if found.outcome == "share"
+            else replace(found, classes=classes)
+        )
 
     if "split" not in frame:
         return {None: tally(frame)}
     return {bool(side): tally(part) for side, part in frame.groupby("split")}
+
+
+def _named(found: Tally, rows: Rows, counted: Counted, options: Options) -> Tally:
+    """With the class that it counts, and which way round it read the classifier's output."""
+    columns, scoring = rows.roles.columns, rows.scorings.get(counted.name)
+    if not counted.name:
+        return found
+    if scoring and not scoring.winner:
+        output, turned = scoring.column, scoring.flipped
+    else:
+        output = columns["flagged"]
+        turned = any(sign(key) == 0 for key, is_flagged in counted.verdicts.items() if is_flagged == 1)
+    found = replace(found, columns={**found.columns, "output": str(output)}, turned=turned)
+    if not (columns.keys() & {"label", "flagged"} or rows.roles.per_class or options.positive is not None):
+        return found
+    rest = tuple(name for name in rows.classes.names if name != counted.name)
+    return replace(found, positive=counted.name, rest=rest, pools_classes=len(rest) > 1)
+
+
+def has_several_classes(reading: Reading) -> bool:
+    """Whether it pools some of three or more classes, which the file tells apart in its verdicts too."""
+    offered = reading.choices.get("positive", ())
+    renamed = "flagged_as" in reading.choices and len(offered) > 2
+    return renamed or EVERY_CLASS in (*offered, reading.answers.get("positive"))
+
+
+def with_all_classes(reading: Reading, whole: Reading | None) -> Reading:
+    """`reading`, with each side knowing its rows in `whole`: the same file read with all its classes, if it can be."""
+    kept = whole if whole is not None and "classes" in whole.answers else None
+    parts = {}
+    for key, part in reading.parts.items():
+        # Where every class is counted, a part's name is that of its class, after its topic.
+        topic, name = key, reading.answers["positive"]
+        if name == EVERY_CLASS:
+            offered = map(str, reading.choices.get("positive", ()))
+            name = max((each for each in offered if f": {key}".endswith(f": {each}")), key=len, default=key)
+            topic = key.removesuffix(name).removesuffix(": ")
+        parts[key] = _joined(part, kept and kept.parts.get(topic), name)
+    return replace(reading, parts=parts, whole=kept)
+
+
+def _joined(part: Part, whole: Part | None, name: str) -> Part:
+    def join(role: str, side: Tally | ConfusionMatrix) -> Tally | ConfusionMatrix:
+        about: dict[str, Any] = {"positive": name, "pools_classes": True}
+        rows = getattr(whole, role, None)
+        classes = (
+            {class_key(each): each for each in rows.classes} if rows and rows.total == side.total else {}
+        )
+        if class_key(name) in classes:
+            about |= {"positive": classes.pop(class_key(name)), "rest": tuple(classes.values())}
+            about |= {"all_classes": rows} if len(classes) > 1 else {"pools_classes": False}
+        return replace(side, **about) if isinstance(side, Tally) else side.described(**about)
+
+    return part.changed(join, Tally, ConfusionMatrix)
 
 
 def _part(sides: Mapping[Any, Tally]) -> Part:
@@ -130,14 +194,6 @@ def _counted_notes(sides: list[tuple[Any, Tally]], rows: Rows) -> list[str]:
             0, f"Labelled: {words.rows(sum(side.labels for key, side in sides if key is not False))}."
         )
     return notes
-
-
-def _with_notes(part: Part, notes: tuple[str, ...]) -> Part:
-    """The same tally on both sides stays one object."""
-    sides = {name: side for name, side in vars(part).items() if isinstance(side, Tally)}
-    noted = {id(side): replace(side, notes=notes) for side in sides.values()}
-    changes: dict[str, Any] = {name: noted[id(side)] for name, side in sides.items()}
-    return replace(part, **changes)
 
 
 def _entities(rows: Rows, options: Options) -> dict[str, Part]:

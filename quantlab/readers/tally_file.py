@@ -18,22 +18,24 @@ import pandas as pd
 from quantlab import words
 from quantlab.arrays import MAX_COUNT, FloatArray, checked, checked_number
 from quantlab.counts import Counts, Tally
-from quantlab.counts.grid import CONFIDENCE_STEPS
 from quantlab.counts.matrix import RepeatedCounts
 from quantlab.counts.parts import Part
-from quantlab.counts.tallies import KEYS, NAMED_KEYS, NO_OUTPUT, SUMS, Among
+from quantlab.counts.recoding import known_classes, place_of
+from quantlab.counts.spec import CONFIDENCE_STEPS, NAMED_KEYS, NO_OUTPUT, ROW_KEYS, SUMS, UNSURE
 from quantlab.errors import InputError
 from quantlab.readers.reading import Reading
 from quantlab.readers.saving import write_file
 
 FORMAT = "quantlab-tally"
-VERSION = 3
+VERSION = 4
 
 _MARK = re.compile(rb'"format"\s*:\s*"%s"' % FORMAT.encode())
 _ONE_OF_SEVERAL = re.compile(
     r"The positive class is ['\"](?P<name>.*?)['\"].*, against (the other |.+, )|Each of the (?!2 )\d+ classes"
 )
+_POSITIVE = re.compile(r"The positive class is ['\"](?P<name>.*?)['\"]")
 _SIDES = ("validation", "target", "truth")
+_FLAGS = ("pools_classes", "turned", "exact")
 _LARGEST = float(np.finfo(np.float64).max)
 _NAME_TYPES: dict[str, tuple[type, Callable[[Any], Any]]] = {
     "boolean": (bool, {"False": False, "True": True}.__getitem__),
@@ -92,9 +94,7 @@ def tally_file(reading: Reading) -> bytes:
             grid = None if cuts is None else grids.setdefault(tuple(cuts.tolist()), len(grids))
             places[id(counted)] = len(tallies)
             tallies.append(stored := {"grid": grid, **_stored_tally(counted)})
-            if counted.among is not None:
-                rows, name = counted.among
-                stored["among"] = {"tally": None if rows is None else place(rows), "name": name}
+            stored["all_classes"] = counted.all_classes and place(counted.all_classes)
         return places[id(counted)]
 
     parts = {topic: _stored_part(part, place) for topic, part in reading.parts.items()}
@@ -141,17 +141,17 @@ def _stored_tally(counted: Tally) -> dict[str, Any]:
     return {
         "rows": counted.total,
         "left_out": dict(counted.left_out),
-        **{names: _stored_names(getattr(counted, names)) for names in NAMED_KEYS.values()},
-        **{name: getattr(counted, name) for name in ("classes", "bounds")},
+        "names": {key: _stored_names(names) for key, names in counted.names.items()},
+        **{name: getattr(counted, name) for name in ("classes", "bounds", "positive", "rest", "warnings")},
+        **{name: getattr(counted, name) for name in _FLAGS},
         "columns": dict(counted.columns),
-        "unused": dict(counted.unused),
-        "cells": {name: np.nan_to_num(array) for name, array in counted.arrays(*KEYS, *SUMS).items()},
+        "cells": {name: np.nan_to_num(array) for name, array in {**counted.keys, **counted.sums}.items()},
     }
 
 
-def _stored_names(names: pd.Index | None) -> dict[str, Any] | None:
-    if names is None:
-        return None
+def _stored_names(names: pd.Index) -> dict[str, Any]:
+    if isinstance(names, pd.MultiIndex):
+        return {"columns": [[name, _stored_names(names.get_level_values(name))] for name in names.names]}
     values = names.tolist()
     kind = next(kind for kind, (fits, _) in _NAME_TYPES.items() if all(isinstance(v, fits) for v in values))
     return {"type": kind, "values": list(map(str, values))}
@@ -163,7 +163,7 @@ def is_tally_file(data: bytes) -> bool:
 
 
 def read_tally_file(data: bytes, **answers: object) -> Reading:
-    """What `tally_file` wrote, in this release or an earlier one. `answers` cannot change the counts."""
+    """What `tally_file` wrote, in this release or an earlier one. No answer but `positive` changes the counts."""
     try:
         document = json.loads(data)
         version = checked_number("version", document["version"], low=1)
@@ -183,6 +183,8 @@ def read_tally_file(data: bytes, **answers: object) -> Reading:
 
 def _held_against(answers: dict[str, str], reading: Reading) -> Reading:
     """Refuse an answer that the rows were counted against, and report one that came too late."""
+    if "positive" in answers:
+        reading = _counting(answers["positive"], reading)
     for name, value in answers.items():
         if reading.answers.get(name, value) != value:
             raise InputError(
@@ -194,41 +196,74 @@ def _held_against(answers: dict[str, str], reading: Reading) -> Reading:
     return replace(reading, notes=(*reading.notes, *notes))
 
 
+def _counting(name: str, reading: Reading) -> Reading:
+    """With the class `name` counted, if every side has it and counts one and the same class."""
+    sides = [side for part in reading.parts.values() for role in _SIDES if (side := getattr(part, role))]
+    if not all(isinstance(side, Tally) and place_of(name, known_classes(side)) >= 0 for side in sides):
+        return reading
+    if len({side.positive for side in sides}) > 1:
+        return reading
+    notes = reading.notes
+    if place_of(name, (sides[0].positive or "",)) < 0:
+        notes += (f"The class {name!r} is counted instead, as asked.",)
+
+    def counted(role: str, side: Tally) -> Tally:
+        return replace(side.counting(name), notes=notes)
+
+    parts = {topic: part.changed(counted, Tally) for topic, part in reading.parts.items()}
+    return replace(reading, parts=parts, notes=notes, answers={**reading.answers, "positive": name})
+
+
 def _reading(document: dict[str, Any]) -> Reading:
     grids = [checked("a cut", cuts, low=-_LARGEST, high=_LARGEST) for cuts in document["grids"]]
     _require(
         all(cuts.ndim == 1 and cuts.size and (cuts[1:] > cuts[:-1]).all() for cuts in grids), "cuts must rise"
     )
     notes = tuple(dict.fromkeys(["Read a tally file.", *map(str, document["notes"])]))
-    tallies = [_tally(stored, dict(enumerate(grids)), notes) for stored in document["tallies"]]
-    by_place = dict(enumerate(tallies))
-    earlier = _pooled_before_version_3(notes) if document["version"] < 3 else None
-    joined = {
-        at: _within(tallies[at], stored.get("among", earlier), by_place)
-        for at, stored in enumerate(document["tallies"])
-    }
+    listed = document["tallies"]
+    if document["version"] < 4:
+        listed = [_as_version_4(stored, listed, notes, document["version"]) for stored in listed]
+    tallies = {at: _tally(stored, dict(enumerate(grids)), notes) for at, stored in enumerate(listed)}
+    joined = {at: _joined(tallies[at], stored["all_classes"], tallies) for at, stored in enumerate(listed)}
     parts = {topic: _part(stored, joined) for topic, stored in document["parts"].items()}
     _require(bool(parts), "it has no parts")
     return Reading(parts=parts, notes=notes, answers=_as_text(document["answers"]))
 
 
-def _pooled_before_version_3(notes: tuple[str, ...]) -> dict[str, Any] | None:
-    """Only their notes say that earlier files count one class of several."""
-    for note in notes:
-        if said := _ONE_OF_SEVERAL.match(note):
-            return {"tally": None, "name": said["name"] or "the one counted"}
-    return None
+def _as_version_4(
+    stored: dict[str, Any], listed: list[dict[str, Any]], notes: tuple[str, ...], version: int
+) -> dict[str, Any]:
+    """A tally of an earlier file. Mostly, only its notes say which class it counts."""
+    names = {key: stored[field] for key, field in NAMED_KEYS.items() if stored.get(field) is not None}
+    warnings = [
+        f"Column {column!r} looks like a {role}, and these rows were counted without it. If it is one, count them "
+        f"again with {role}={column!r}."
+        for role, column in stored.get("unused", {}).items()
+    ]
+    found = {"classes": None, "bounds": None, "columns": {}} | stored | dict.fromkeys(_FLAGS, False)
+    found |= {"names": names, "warnings": warnings, "positive": None, "rest": [], "all_classes": None}
+    if found["classes"] is not None or found["bounds"] is not None:
+        return found
+    if (among := stored.get("among")) is not None:
+        classes = [] if among["tally"] is None else listed[among["tally"]]["classes"]
+        rest = [name for name in classes if name != among["name"]]
+        pooled = {"pools_classes": True, "all_classes": among["tally"]} if len(rest) != 1 else {}
+        return found | {"positive": among["name"], "rest": rest} | pooled
+    if version < 3 and (several := next(filter(None, map(_ONE_OF_SEVERAL.match, notes)), None)):
+        return found | {"positive": several["name"] or "the one counted", "pools_classes": True}
+    said = {match["name"] for match in map(_POSITIVE.match, notes) if match}
+    return found | {"positive": said.pop() if len(said) == 1 else None}
 
 
-def _within(counted: Tally, stored: dict[str, Any] | None, tallies: dict[int, Tally]) -> Tally:
-    if stored is None or counted.outcome != "share":
+def _joined(counted: Tally, whole: int | None, tallies: dict[int, Tally]) -> Tally:
+    if whole is None:
         return counted
-    rows, name = None if stored["tally"] is None else tallies[stored["tally"]], str(stored["name"])
+    rows = tallies[whole]
     _require(
-        rows is None or (name in (rows.classes or ()) and bool(np.isclose(rows.total, counted.total))),
+        counted.positive in (rows.classes or ()) and bool(np.isclose(rows.total, counted.total)),
         "one class does not fit the tally of all classes",
     )
-    return counted.within(Among(rows, name))
+    return replace(counted, all_classes=rows)
 
 
 def _part(stored: dict[str, Any], tallies: dict[int, Tally]) -> Part:
@@ -248,25 +283,30 @@ def _part(stored: dict[str, Any], tallies: dict[int, Tally]) -> Part:
 
 
 def _tally(stored: dict[str, Any], grids: dict[int, FloatArray], notes: tuple[str, ...]) -> Tally:
-    """Version 1 has the same layout, without the roles that version 2 added."""
     cuts = None if stored["grid"] is None else grids[stored["grid"]]
-    names: dict[str, Any] = {field: _names(stored.get(field)) for field in NAMED_KEYS.values()}
-    classes = None if stored.get("classes") is None else tuple(map(str, stored["classes"]))
+    names = {str(key): _names(each) for key, each in stored["names"].items()}
+    _require(not names.keys() & {*ROW_KEYS, *SUMS}, "a list of names has no key")
+    classes = None if stored["classes"] is None else tuple(map(str, stored["classes"]))
     bounds = None
-    if stored.get("bounds") is not None:
+    if stored["bounds"] is not None:
         low, high = checked("bounds", stored["bounds"], low=-MAX_COUNT).tolist()
         bounds = (low, high)
-    counted = Tally(
-        **_cells(stored["cells"], names, cuts, classes, bounds),
-        **names,
+    cells = _cells(stored["cells"], names, cuts, classes, bounds)
+    counted = Tally.of_cells(
+        keys={key: cells.pop(key) for key in names},
+        names=names,
+        **cells,
         cuts=cuts,
         classes=classes,
         bounds=bounds,
-        columns=_as_text(stored.get("columns", {})),
-        unused=_as_text(stored.get("unused", {})),
+        positive=None if stored["positive"] is None else str(stored["positive"]),
+        rest=tuple(map(str, stored["rest"])),
+        **{name: bool(stored[name]) for name in _FLAGS},
+        columns=_as_text(stored["columns"]),
         left_out={reason: checked_number("left_out", rows) for reason, rows in stored["left_out"].items()},
         notes=notes,
-    ).with_cells()
+        warnings=tuple(map(str, stored["warnings"])),
+    )
     _require(
         bool(np.isclose(counted.total, stored["rows"], rtol=1e-12)), "its cells do not add up to its rows"
     )
@@ -283,26 +323,21 @@ def _cells(
 ) -> dict[str, Any]:
     """The keys and sums, each within the range that the rest of the tally allows."""
     last = 1 if classes is None else len(classes) - 1
-    codes = {
-        key: (0, 0 if names[field] is None else len(names[field]) - 1) for key, field in NAMED_KEYS.items()
-    }
+    codes = {"group": (0, 0), "fold": (0, 0)}
+    codes |= {key: (-1 if key == "fold" else 0, len(each) - 1) for key, each in names.items()}
     codes |= {
-        "fold": (0 if names["folds"] is None else -1, codes["fold"][1]),
-        "level": (0 if bounds is None else NO_OUTPUT, last if cuts is None else len(cuts)),
+        "level": (NO_OUTPUT, last if cuts is None else len(cuts)),
         "confidence": (0, CONFIDENCE_STEPS),
-        "label": (-1, last),
+        "label": (UNSURE, last),
     }
-    ranges = codes | {
-        "score_sum": (-_LARGEST, _LARGEST),
-        "rating": (-MAX_COUNT, MAX_COUNT),
-        "probability": (0, 1),
-        "count": (0, MAX_COUNT),
-    }
+    signed = {"score_sum": _LARGEST, "rater_totals": _LARGEST, "rating": MAX_COUNT}
+    ranges = codes | {name: (-most, most) for name, most in signed.items()}
+    ranges |= {"probability": (0, 1), "count": (0, MAX_COUNT)}
+    required = ("group", "fold", "level", "label", "count", "score_sum", *names)
     cells: dict[str, Any] = {}
-    for name in (*KEYS, *SUMS):
-        if name in stored:
-            low, high = ranges.get(name, (0, _LARGEST))
-            cells[name] = checked(name, stored[name], low=low, high=high)
+    for name in (*required, *(name for name in (*ROW_KEYS, *SUMS) if name in stored)):
+        low, high = ranges.get(name, (0, _LARGEST))
+        cells[name] = checked(name, stored[name], low=low, high=high)
     size = len(cells["count"])
     for name, values in cells.items():
         shape = (size, last + 1) if name == "class_scores" else (size,)
@@ -311,8 +346,8 @@ def _cells(
             _require(bool((values % 1 == 0).all()), f"{name} must hold whole numbers")
             cells[name] = values.astype(np.int64)
     together = [
-        ("cluster" in cells, names["clusters"] is not None),
-        ("stratum" in cells, names["strata"] is not None),
+        ("cluster" in stored, "cluster" in names),
+        ("stratum" in stored, "stratum" in names),
         ("rating" in cells, bounds is not None),
         ("weight" in cells, "weight_square" in cells, "row_weight" in cells),
         ("probability" in cells, "exposure" in cells),
@@ -332,13 +367,21 @@ def _scores_fit_levels(counted: Tally) -> bool:
     return bool(np.allclose(score, np.clip(score, edges[level], edges[level + 1]), rtol=1e-6, atol=1e-30))
 
 
-def _names(stored: dict[str, Any] | None) -> pd.Index | None:
-    if stored is None:
-        return None
-    _, read = _NAME_TYPES[stored["type"]]
-    names = pd.Index([read(value) for value in stored["values"]])
-    _require(names.is_unique and not names.hasnans, "a name is missing or listed twice")
+def _names(stored: dict[str, Any]) -> pd.Index:
+    if "columns" in stored:
+        columns = {str(name): _values(each) for name, each in stored["columns"]}
+        names: pd.Index = pd.MultiIndex.from_frame(pd.DataFrame(columns))
+    else:
+        names = _values(stored)
+    _require(names.is_unique, "a name is listed twice")
     return names
+
+
+def _values(stored: dict[str, Any]) -> pd.Index:
+    _, read = _NAME_TYPES[stored["type"]]
+    values = pd.Index([read(value) for value in stored["values"]])
+    _require(not values.hasnans, "a name is missing")
+    return values
 
 
 def _require(holds: bool, cause: str) -> None:
