@@ -63,7 +63,7 @@ def _roles(rows: "Tally") -> set[str]:
 
 def _classes_of_both(first: "Tally", second: "Tally") -> tuple[str, ...] | None:
     """A part may lack some classes. None where the two share none."""
-    shorter, longer = sorted((known_classes(second), known_classes(first)), key=len)
+    shorter, longer = sorted((known_classes(rows.all_classes or rows) for rows in (second, first)), key=len)
     further = tuple(name for name in shorter if place_of(name, longer) < 0)
     return longer + further if len(further) < len(shorter) else None
 

@@ -81,14 +81,14 @@ def tally(
     Returns
     -------
     Tally
-        Rows with no usable score, verdict or group are left out, and reported in `.left_out`.
+        It keeps the rows with no score or verdict. Rows with no group are left out, and reported in `.left_out`.
 
     Examples
     --------
     >>> import pandas as pd
     >>> rows = pd.DataFrame({"score": [0.9, 0.5, 0.7, None], "label": [1, 0, None, 1]})
     >>> tally(rows, score="score", label="label")
-    <Tally: 3 rows with scores, 2 labelled, 1 row with no finite score left out>
+    <Tally: 4 rows with scores, 3 labelled, 1 with no output>
     >>> tally(flagged=[1, 0, 0], label=[1, None, 0], weight=[900, 40, 40])
     <Tally: 3 rows with verdicts, 2 labelled, weighted>
     """

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from quantlab import words
 from quantlab.arrays import Numbers, checked, common_shape, plain, position, ratio
-from quantlab.errors import InputError
+from quantlab.errors import AmbiguousInput, InputError
 
 if TYPE_CHECKING:
     from quantlab.counts.tallies import Tally
@@ -128,7 +128,7 @@ class ConfusionMatrix(_Cells):
         fpr: ArrayLike,
         positives: ArrayLike | None = None,
         negatives: ArrayLike | None = None,
-        exact: bool = False,
+        exact: bool | None = None,
     ) -> "ConfusionMatrix":
         """The matrix with these rates, measured on so many truly positive and truly negative rows.
 
@@ -153,8 +153,15 @@ class ConfusionMatrix(_Cells):
         """
         if exact and (positives is not None or negatives is not None):
             raise InputError("Give positives and negatives, or exact=True, but not both.")
-        if positives is None and negatives is None:
+        if exact:
             return ExactRates.from_rates(tpr=tpr, fpr=fpr, positives=ENDLESS, negatives=ENDLESS)
+        if exact is None and positives is None and negatives is None:
+            raise AmbiguousInput(
+                "An interval needs the numbers of rows that the rates were measured on: give them as positives "
+                "and negatives. Or are the rates known without error?",
+                "exact",
+                (True, False),
+            )
         if positives is None or negatives is None:
             raise InputError("Give both positives and negatives, or exact=True to take the rates as exact.")
         common_shape(tpr=tpr, fpr=fpr, positives=positives, negatives=negatives)

@@ -37,7 +37,7 @@ def count_rows(
     sums |= {
         name: pairs if sums["count"] is None else pairs * sums["count"] for name, pairs in agreement.items()
     }
-    left_out = _leave_out(sums, keys, columns)
+    left_out = _leave_out(sums, keys["group"] < 0)
     keys["label"] = label_codes(label, are_ratings=columns.rated_from is not None)
     own = spec.own_keys(values, keys["label"] != spec.UNLABELLED)
     if columns.rated_from is not None:
@@ -138,17 +138,11 @@ def _sums(found: Arrays, level: Any, cuts: FloatArray | None) -> Arrays:
     return sums
 
 
-def _leave_out(sums: Arrays, keys: Arrays, columns: Columns) -> dict[str, float]:
+def _leave_out(sums: Arrays, no_group: Any) -> dict[str, float]:
     """Take the rows with no group out of `sums`, and say how many they were."""
-    output = "verdict" if columns.flagged is not None else "finite score"
-    unusable = {
-        f"with no {output}": (keys["level"] < 0) & (columns.rated_from is None),
-        "with no group": keys["group"] < 0,
-    }
-    left_out = {}
-    for reason, bad in unusable.items():
-        if np.any(bad):
-            sums["count"] = np.ones(len(bad)) if sums["count"] is None else sums["count"]
-            left_out[reason] = float(sums["count"][bad].sum())
-            sums |= {name: np.where(bad, 0.0, values.T).T for name, values in sums.items()}
-    return {reason: count for reason, count in left_out.items() if count}
+    if not np.any(no_group):
+        return {}
+    sums["count"] = np.ones(len(no_group)) if sums["count"] is None else sums["count"]
+    rows = float(sums["count"][no_group].sum())
+    sums |= {name: np.where(no_group, 0.0, values.T).T for name, values in sums.items()}
+    return {"with no group": rows} if rows else {}

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pytest
 from scipy.special import expit
 
-from quantlab import ConfusionMatrix, Counts, InputError, tally
-from quantlab.counts import tally_by
+from quantlab import AmbiguousInput, ConfusionMatrix, Counts, InputError, tally
+from quantlab.counts import NO_OUTPUT, UNSURE, tally_by
 from quantlab.counts.columns import Columns
 from quantlab.counts.engines import condense
 from quantlab.counts.grid import GRID, cuts_with
@@ -46,7 +46,7 @@ def test_decimal_scores_are_read_as_written(engine):
     cuts = GRID[abs(GRID) < 4].tolist()
     expected = [sum(map(Decimal(repr(cut)).__lt__, scores)) for cut in cuts]
     assert counted.counts(cuts).flagged.tolist() == expected
-    assert counted.left_out == {"with no finite score": 1}
+    assert counted.total - counted.with_output.total == 1
 
 
 def test_gaps_of_every_kind_are_reported_and_never_flagged(engine):
@@ -64,7 +64,8 @@ def test_gaps_of_every_kind_are_reported_and_never_flagged(engine):
     roles = ("score", "label", "group", "fold", "count")
     table = pa.table(dict(zip(roles, zip(*rows, strict=True), strict=True)))
     counted = tally(engine(table), **{role: role for role in roles})
-    assert counted.left_out == {"with no finite score": 140, "with no group": 2000}
+    assert counted.left_out == {"with no group": 2100}
+    assert counted.count[(counted.level == NO_OUTPUT) & (counted.label == 1)].sum() == 40
     assert counted.counts(by="group") == Counts(flagged=[5, 0], total=[5, 12])
     assert counted.matrix() == ConfusionMatrix(tp=2, fp=0, fn=0, tn=7)
     assert counted.counts(by="fold").total.tolist() == [2, 12]
@@ -87,7 +88,7 @@ def test_booleans_topics_and_odd_names(engine):
     assert list(parts["x",].groups) == ["007", "NA"]
     assert parts["x",].counts(by="group") == Counts(flagged=[1, 1], total=[2, 1])
     assert parts["x",].matrix() == ConfusionMatrix(tp=1, fp=1, fn=0, tn=0)
-    assert parts["x",].left_out == {"with no verdict": 1}
+    assert (parts["x",].total, parts["x",].labels) == (4, 3)
     assert list(parts[None,].groups) == [""]
 
 
@@ -119,6 +120,41 @@ def test_bad_columns_are_named(engine):
     ]:
         with pytest.raises(InputError, match=message):
             tally(frame, **options)
+
+
+def test_crossed_groups_unsure_labels_and_a_further_key(engine):
+    rows = pd.DataFrame(
+        {
+            "f": [1, 0, 1, 1, 0, 1],
+            "y": ["1", "Unsure", None, "0", "unsure", "1"],
+            "outlet": ["b", "a", "b", None, "a", "b"],
+            "year": [2021, 2020, 2020, 2020, 2020, 2021],
+            "age": [30, 30, 40, 40, 40, 30],
+        }
+    )
+    frame = engine(pa.Table.from_pandas(rows))
+    counted = tally_by(frame, [], flagged="f", label="y", group=["outlet", "year"], keys={"age": "age"})[()]
+    assert counted.group_columns().to_dict("list") == {"outlet": ["a", "b", "b"], "year": [2020, 2020, 2021]}
+    assert counted.counts(by="group") == Counts(flagged=[0, 1, 2], total=[2, 1, 2])
+    assert (counted.labels, counted.count[counted.label == UNSURE].sum()) == (2, 2)
+    assert counted.left_out == {"with no group": 1}
+    assert counted.count @ counted.names["age"][counted.keys["age"]] == 170
+
+
+def test_a_column_that_looks_like_a_weight_is_asked_about(engine):
+    frame = engine(pa.table({"f": [1, 0, 1], "y": [1, NAN, None], "Survey weight": [1.0, 2.0, 9.0]}))
+    with pytest.raises(AmbiguousInput) as asked:
+        tally(frame, flagged="f", label="y")
+    assert (asked.value.argument, asked.value.choices) == ("weight", ("Survey weight", ""))
+
+
+@pytest.mark.xdist_group("spark")
+@pytest.mark.filterwarnings("ignore")
+def test_a_spark_timestamp_keeps_its_day(spark):
+    session = spark.newSession()
+    session.conf.set("spark.sql.session.timeZone", "America/New_York")
+    rows = session.sql("SELECT 1 AS f, timestamp'2025-01-31 23:30:00' AS moment")
+    assert list(tally(rows, flagged="f", group="moment").groups) == [pd.Timestamp("2025-01-31 23:30")]
 
 
 def test_only_counts_leave_the_engine():

@@ -30,7 +30,7 @@ def test_pandas_types(scores, labels):
     counted = tally(pd.DataFrame({"s": scores, "y": labels}, index=[5, 5, 2]), score="s", label="y")
     assert counted.counts(0.3) == Counts(flagged=1, total=2)
     assert counted.matrix(0.3) == ConfusionMatrix(tp=0, fp=0, fn=0, tn=1)
-    assert counted.left_out == {"with no finite score": 1}
+    assert (counted.total, counted.labels, counted.left_out) == (3, 2, {})
 
 
 def test_groups_are_the_same_however_they_are_held():

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 
 import quantlab as ql
+from quantlab.counts import UNSURE
 from quantlab.readers.tally_file import read_tally_file
 
 SURVEY = {"label": "y", "weight": "w", "cluster": "c", "stratum": "h", "probability": "p", "count": "n"}
@@ -87,10 +88,20 @@ def test_parts_add_up_and_the_file_keeps_everything(name, tmp_path):
 
 def test_the_kept_file_of_version_2_opens():
     parts = read_tally_file((Path(__file__).parent / "version_2.tally.json").read_bytes()).parts
-    assert {name: part.target for name, part in parts.items()} == {
-        name: ql.tally(pd.read_csv(Path(__file__).parent / "version_2.rows.csv"), **roles)
-        for name, roles in ROLES.items()
-    }
+    frame = pd.read_csv(Path(__file__).parent / "version_2.rows.csv")
+    # That version left out the rows with no output, and counted a tie of raters half for each side.
+    for name, output in (
+        ("survey", "s"),
+        ("classes", "mapped"),
+        ("chances", "s"),
+        ("ratings", "c"),
+        ("mean", "y0"),
+    ):
+        expected = ql.tally(frame.dropna(subset=output), **ROLES[name])
+        assert parts[name].target == expected.with_cells(rater_totals=None)
+    assert sum(parts["classes"].target.left_out.values()) == frame["mapped"].isna().sum() > 0
+    votes = frame[["y", "y2", "y3"]].mean(axis=1).dropna()
+    assert parts["majority"].target.matrix().positives == (votes > 0.5).sum() + (votes == 0.5).sum() / 2
 
 
 def test_arrays_stand_in_for_a_frame():
@@ -101,12 +112,13 @@ def test_arrays_stand_in_for_a_frame():
         ql.tally(flagged=[1, 0], label=[1])
 
 
-def test_raters_share_one_row():
-    said = [[1, 1, None, 0], [1, 0, None, None], [0, None, None, None]]
-    majority = ql.tally(flagged=[1, 1, 0, 0], label=said, combine="majority")
-    assert majority.total == 4 and majority.matrix() == ql.ConfusionMatrix(tp=1.5, fp=0.5, fn=0, tn=1)
-    assert (majority.rater_pairs.sum(), majority.rater_gaps.sum()) == (4, 3)
-    mean = ql.tally(flagged=[1, 1, 0, 0], label=said, combine="mean")
+def test_raters_give_one_label_and_a_tie_is_unsure():
+    said = [[1, 1, None, 0, "unsure"], [1, 0, None, "unsure", None], [0, None, None, None, None]]
+    majority = ql.tally(flagged=[1, 1, 0, 0, 0], label=said, combine="majority")
+    assert majority.total == 5 and majority.matrix() == ql.ConfusionMatrix(tp=1, fp=0, fn=0, tn=1)
+    assert majority.level[majority.label == UNSURE].tolist() == [0, 1]
+    assert [majority.sums[f"rater_{name}"].sum() for name in ("pairs", "gaps", "totals")] == [4, 3, 2.5]
+    mean = ql.tally(flagged=[1, 1, 0, 0, 0], label=said, combine="mean")
     assert mean.bounds == (0, 1) and sorted(mean.labelled.rating) == pytest.approx([0, 1 / 2, 2 / 3])
 
 
@@ -140,7 +152,20 @@ def test_a_rating_or_class_out_of_range_is_named():
         ql.tally(flagged=["sea", "wood"], classes=["wood", "crop"])
 
 
-def test_columns_that_look_like_a_role_are_remembered():
-    frame = pd.DataFrame({"f": [1, 0], "Survey weight": [1, 2], "village": ["a", "b"]})
-    assert ql.tally(frame, flagged="f").unused == {"weight": "Survey weight", "cluster": "village"}
-    assert ql.tally(frame, flagged="f", weight=False, cluster="village").unused == {}
+def test_the_question_about_the_design_takes_each_of_its_answers():
+    frame = pd.DataFrame({"f": [1, 0], "Survey weight": [1, 2]})
+    assert ql.tally(frame, flagged="f", weight="Survey weight").weight.tolist() == [2, 1]
+    assert ql.tally(frame, flagged="f", weight=False) == ql.tally(frame, flagged="f", weight="")
+
+
+def test_ids_that_repeat_only_across_topics_raise_no_question():
+    frame = pd.DataFrame({"topic": [*"ab"] * 30, "doc_id": np.arange(60) // 2, "f": 1, "y": 1})
+    assert list(ql.tally_topics(frame, topic="topic", flagged="f", label="y")) == ["a", "b"]
+    with pytest.raises(ql.AmbiguousInput, match="doc_id"):
+        ql.tally(frame, flagged="f", label="y")
+
+
+def test_a_frame_sorted_by_its_weight_is_asked_about():
+    frame = pd.DataFrame({"f": 1, "weight": np.repeat([1, 5], 30_000)})
+    with pytest.raises(ql.AmbiguousInput, match="looks like a weight"):
+        ql.tally(frame, flagged="f")

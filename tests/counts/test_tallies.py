@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from quantlab import ConfusionMatrix, Counts, InputError, tally
+from quantlab import AmbiguousInput, ConfusionMatrix, Counts, InputError, tally
 from quantlab.analyses.rollups.topics import named_entities
+from quantlab.counts import as_tally
+from quantlab.counts.cells import row_cells
 from quantlab.counts.parts import Part
 
 ROLES = {role: role for role in ("score", "label", "group", "fold", "count")}
@@ -65,6 +67,40 @@ def test_parts_add_up_to_the_whole(seed):
     added = sum(tally(part, **ROLES, thresholds=[0.1234 * (at + 1)]) for at, part in enumerate(parts))
     assert (added, added.left_out) == (whole, whole.left_out)
     assert whole.total + sum(whole.left_out.values()) == rows["count"].sum()
+
+
+@pytest.mark.parametrize("options", [2, 10, 10**4, 2**25, 2**40])
+def test_cells_are_numbered_as_numpy_numbers_them(options):
+    keys = np.random.default_rng(0).integers(-2, options, size=(3, 255))[:, np.arange(300) % 255]
+    expected, cell = np.unique(keys, axis=1, return_inverse=True)
+    combinations, found = row_cells([keys[0], keys[1] / 4, 7, keys[2]])
+    used, found = np.unique(found, return_inverse=True)
+    assert np.array_equal(found, cell.ravel())
+    assert np.array_equal(np.array(combinations)[[0, 1, 3]][:, used] * [[1], [4], [1]], expected)
+
+
+def test_crossed_groups_add_up_whatever_their_order_and_spelling():
+    first = tally(flagged=[1, 0], group={"outlet": ["b", "a"], "year": [2020, 2021]})
+    second = tally(flagged=[1, 1], group={"year": ["2021", "2022"], "outlet": ["a", "a"]})
+    assert (first + second).counts(by="group") == Counts(flagged=[1, 1, 1], total=[2, 1, 1])
+    assert first.group_positions(second.groups).tolist() == [0, -1]
+    with pytest.raises(InputError, match="by 'outlet', 'year', and the other by one column"):
+        first + tally(flagged=[1], group=["a"])
+
+
+def test_arrays_become_groups_and_empty_ones_stay():
+    matrix = ConfusionMatrix(tp=[1, 0, 2.5], fp=[2, 0, 0], fn=[3, 0, 1], tn=[4, 0, 1])
+    assert as_tally(matrix).matrix(by="group") == matrix
+    assert as_tally(Counts(flagged=2, total=3)) == tally(flagged=[1, 0, 1])
+
+
+def test_rates_need_their_sizes_or_to_be_called_exact():
+    with pytest.raises(AmbiguousInput, match="exact=") as asked:
+        ConfusionMatrix.from_rates(tpr=0.9, fpr=0.1)
+    assert asked.value.argument == "exact"
+    assert as_tally(ConfusionMatrix.from_rates(tpr=0.9, fpr=0.1, exact=True)).exact
+    with pytest.raises(InputError, match="Give both positives and negatives"):
+        ConfusionMatrix.from_rates(tpr=0.9, fpr=0.1, exact=False)
 
 
 def test_tallies_of_different_kinds_do_not_add():

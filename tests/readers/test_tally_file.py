@@ -1,5 +1,6 @@
 import datetime
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 
 from quantlab import ConfusionMatrix, Counts, InputError, tally
+from quantlab.counts import UNSURE, tally_by
 from quantlab.counts.frames import tally_topics
 from quantlab.counts.parts import Part
 from quantlab.readers import Reading
@@ -14,6 +16,8 @@ from quantlab.readers.tally_file import is_tally_file, read_tally_file, tally_fi
 
 VERSION_1 = Path(__file__).with_name("version_1.tally.json")
 """Written by the first release. Never write it again."""
+VERSION_4 = Path(__file__).with_name("version_4.tally.json")
+"""Written from version_4.rows.csv, which is made up. Never write it again."""
 
 
 def test_version_1_opens():
@@ -82,7 +86,7 @@ def test_topics_share_their_cuts(tmp_path):
     parts = read_tally_file((tmp_path / "t.json").read_bytes()).parts
     assert list(parts) == [str(n) for n in range(100)]
     assert all(part.validation is None and part.target.counts().flagged == 1 for part in parts.values())
-    assert (tmp_path / "t.json").stat().st_size < 50_000
+    assert (tmp_path / "t.json").stat().st_size < 55_000
 
 
 def test_a_reading_is_written_whole():
@@ -102,9 +106,46 @@ def test_other_json_is_not_a_tally_file():
     assert not is_tally_file(b'{"score": 0.5, "text": "quantlab-tally"}')
 
 
+def version_4_tallies():
+    rows = pd.read_csv(VERSION_4.with_name("version_4.rows.csv"))
+    crossed = tally_by(rows, [], score="score", label="label", group=["outlet", "year"], keys={"age": "age"})[
+        ()
+    ]
+    animals = tally(rows, flagged="seen", label="animal", classes=["cat", "dog", "eel"], weight="w")
+    return {"crossed": replace(crossed, warnings=("A doubt.",)), "cats": animals.counting("cat")}
+
+
+def test_version_4_opens_whole_and_is_what_is_written(tmp_path):
+    expected = version_4_tallies()
+    write_tally(expected, tmp_path / "t.json")
+    for path in (VERSION_4, tmp_path / "t.json"):
+        found = {name: part.target for name, part in read_tally_file(path.read_bytes()).parts.items()}
+        assert found == expected
+        crossed, cats = found.values()
+        assert (crossed.total, crossed.with_output.total, crossed.count[crossed.label == UNSURE].sum()) == (
+            8,
+            6,
+            1,
+        )
+        assert crossed.group_columns().iloc[0].to_dict() == {"outlet": "Post", "year": 2020}
+        assert (list(crossed.names["age"]), crossed.warnings) == ([30, 40], ("A doubt.",))
+        assert (cats.positive, cats.rest, cats.all_classes) == (
+            "cat",
+            ("dog", "eel"),
+            expected["cats"].all_classes,
+        )
+
+
+def test_an_unused_column_of_an_earlier_file_stays_a_warning():
+    document = json.loads(VERSION_1.read_bytes())
+    document["tallies"][0]["unused"] = {"weight": "wt"}
+    (warning,) = read_tally_file(json.dumps(document).encode()).parts["tax"].validation.warnings
+    assert "'wt' looks like a weight" in warning
+
+
 def test_a_newer_version_asks_for_an_upgrade():
-    with pytest.raises(InputError, match=r"version 4.*Upgrade"):
-        read_tally_file(b'{"format": "quantlab-tally", "version":4}')
+    with pytest.raises(InputError, match=r"version 5.*Upgrade"):
+        read_tally_file(b'{"format": "quantlab-tally", "version":5}')
 
 
 @pytest.mark.parametrize(
@@ -125,11 +166,12 @@ def test_a_file_cut_short_is_noticed():
             read_tally_file(data[:length])
 
 
-def test_any_value_anywhere_gives_a_reading_or_an_input_error():
+@pytest.mark.parametrize("path", [VERSION_1, VERSION_4])
+def test_any_value_anywhere_gives_a_reading_or_an_input_error(path):
     rng = np.random.default_rng(0)
     refused = 0
     for _ in range(200):
-        document = holder = json.loads(VERSION_1.read_bytes())
+        document = holder = json.loads(path.read_bytes())
         while True:
             key = rng.choice(list(holder)) if isinstance(holder, dict) else rng.integers(len(holder))
             if not (isinstance(holder[key], dict | list) and holder[key]) or rng.random() < 0.2:
