@@ -3,6 +3,7 @@
 import inspect
 import json
 import re
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -93,7 +94,7 @@ def test_each_example_runs(page, tmp_path, monkeypatch):
 def test_each_command_takes_the_same_flags(command, cli):
     """Given every flag with every choice, and two that do not exist, the parser objects to those alone."""
     for flags in FLAGS[command]:  # Flags that exclude each other are in different lines.
-        status, _, error = cli(command, "absent.csv", "--no-such-flag", *flags.split(), "--nor-this")
+        status, _, error = cli(command, "absent.csv", "--no-such-flag", *shlex.split(flags), "--nor-this")
         assert status == 2
         assert "unrecognized arguments: --no-such-flag --nor-this" in error
 

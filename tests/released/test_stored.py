@@ -91,7 +91,7 @@ def test_a_tally_of_version_3_keeps_the_classes_that_it_does_not_count():
     [
         (["random.v1"], "random"),
         (["banded.v1"], "by-prediction"),
-        (["first_round.v2"], "by-prediction"),
+        (["first_round.v2"], "random"),
         (["first_round.v2", "second_round.v2"], "by-prediction"),
     ],
 )
