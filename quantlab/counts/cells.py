@@ -1,6 +1,9 @@
 """Number the combinations of some keys, so that rows or cells that agree on all of them can be added up."""
 
+import math
 from collections.abc import Mapping
+from functools import reduce
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -15,74 +18,83 @@ _BITS = 62
 
 
 def row_cells(keys: list[Any]) -> tuple[list[NDArray[Any]], IntArray]:
-    """The combinations of `keys` in sorted order, and which one each row has.
+    """The combinations of `keys`, and which one each row has. Some combinations may have no row.
 
-    A key is an array, or one whole number for all the rows. Some combinations may have no row.
+    A key is an array, or one whole number for all the rows. Combinations are sorted by the keys of whole numbers,
+    and then by those of floats, which should be 0 in most rows.
 
-    >>> row_cells([np.array([1, 0, 1]), np.array([0.5, 0.0, 0.5])])
-    ([array([0, 1]), array([0. , 0.5])], array([1, 0, 1]))
+    >>> row_cells([np.array([5, 0, 5]), 7])
+    ([array([0, 5]), array([7, 7])], array([1, 0, 1]))
     """
-    rows = np.broadcast(*keys).size
-    codes, options = zip(*map(_coded, keys), strict=True)
-    combined, size = np.zeros(rows, dtype=np.int64), 1
-    for code, values in zip(codes, options, strict=True):
-        if len(values) > 1:
-            if (size * len(values)).bit_length() > _BITS:
-                combined, size = pd.factorize(combined, sort=True)[0], rows
-            combined *= len(values)
-            combined += code
-            size *= len(values)
-    if size <= rows:
-        places = np.unravel_index(np.arange(size), [len(values) for values in options])
-        return [np.asarray(values)[at] for values, at in zip(options, places, strict=True)], combined
-    one_row, cell = _sorted(combined, size)
-    return [_taken(key, values, one_row) for key, values in zip(keys, options, strict=True)], cell
+    are_floats = [np.asarray(key).dtype.kind == "f" for key in keys]
+    floats = list(compress(keys, are_floats))
+    whole = [np.asarray(key) for key, is_float in zip(keys, are_floats, strict=True) if not is_float]
+    found, cell = _whole_cells(whole or [np.array(0)], np.broadcast(*keys).size)
+    if not floats:
+        return found, cell
+    # The rows with a float leave their cell for new ones, which follow it.
+    apart = np.flatnonzero(reduce(np.logical_or, (key != 0 for key in floats)))
+    values, codes = zip(*(np.unique(key[apart], return_inverse=True) for key in floats), strict=True)
+    (parent, *codes), child = _whole_cells([cell[apart], *codes], len(apart))
+    size, places = len(found[0]), parent + 1 + np.arange(len(parent))
+    children = np.bincount(parent, minlength=size)
+    cell = (np.arange(size) + children.cumsum() - children)[cell]
+    cell[apart] = places[child]
+    of_floats = np.zeros((len(floats), size + len(parent)))
+    of_floats[:, places] = [each[code] for each, code in zip(values, codes, strict=True)]
+    kinds = (iter(np.repeat(key, children + 1) for key in found), iter(of_floats))
+    return [next(kinds[is_float]) for is_float in are_floats], cell
 
 
 def sorted_cells(keys: list[Any]) -> Any:
     return np.unique(row_cells(keys)[1], return_index=True, return_inverse=True)[1:]
 
 
-def _coded(key: Any) -> tuple[Any, Any]:
-    """Each entry's position among some sorted values, and those values."""
-    key = np.asarray(key)
-    if key.dtype.kind != "f":
-        low, high = (int(key.min()), int(key.max())) if key.size else (0, 0)
-        return key - np.int64(low) if low else key, range(low, high + 1)
-    # Most of a key of floats is zero, which need not be sorted.
-    others = np.flatnonzero(key != 0)
-    values, at = np.unique(np.append(key[others], 0.0), return_inverse=True)
-    codes = np.full(len(key), at[-1])
-    codes[others] = at[:-1]
-    return codes, values
+def _whole_cells(keys: list[NDArray[Any]], rows: int) -> tuple[list[NDArray[Any]], IntArray]:
+    if not rows:
+        return [np.zeros(0, dtype=np.int64) for _ in keys], np.zeros(0, dtype=np.int64)
+    lows = [int(key.min()) for key in keys]
+    shape = [int(key.max()) - low + 1 for key, low in zip(keys, lows, strict=True)]
+    size = math.prod(shape)
+    if size.bit_length() > _BITS:
+        found, cell = np.unique(np.broadcast_arrays(*keys), axis=1, return_inverse=True)
+        return list(found.astype(np.int64)), cell.ravel()
+    combined = np.zeros(rows, dtype=np.int64)
+    for start in range(0, rows, BLOCK):
+        block = combined[start : start + BLOCK]
+        for key, low, options in zip(keys, lows, shape, strict=True):
+            if options > 1:
+                block *= options
+                block += key[start : start + BLOCK]
+                block -= low
+    left, cell = (np.arange(size), combined) if size <= rows else _sorted(combined, size)
+    combinations = []
+    for low, options in zip(lows[::-1], shape[::-1], strict=True):
+        # New zeros take no memory until they are written to, and most tallies have no folds.
+        place = np.zeros(len(left), dtype=np.int64)
+        if options > 1:
+            place, left = left, left // options
+            place -= left * options
+        combinations.append(place + low if low else place)
+    return combinations[::-1], cell
 
 
 def _sorted(combined: IntArray, size: int) -> tuple[IntArray, IntArray]:
-    """A row with each value of `combined`, in sorted order; and each row's place in that order."""
+    """The different values of `combined`, which are below `size`, in order; and each row's place among them."""
     shift = len(combined).bit_length()
     if size.bit_length() + shift > _BITS:
-        order = combined.argsort()
-        combined = combined[order]
-    else:
-        # Sorting values that carry their row's number is several times faster than argsort.
-        combined <<= shift
-        combined |= np.arange(len(combined))
-        combined.sort()
-        order = combined & (2**shift - 1)
-        combined >>= shift
+        return np.unique(combined, return_inverse=True)
+    # Sorting values that carry their row's number is several times faster than the argsort in np.unique.
+    combined <<= shift
+    combined |= np.arange(len(combined))
+    combined.sort()
+    order = combined & (2**shift - 1)
+    combined >>= shift
     is_new = np.ones(len(order), dtype=bool)
     np.not_equal(combined[1:], combined[:-1], out=is_new[1:])
-    cell = combined
-    cell[order] = is_new.cumsum()
-    cell -= 1
-    return order[is_new], cell
-
-
-def _taken(key: Any, values: Any, rows: IntArray) -> NDArray[Any]:
-    if isinstance(values, range) and len(values) == 1:
-        # New zeros take no memory until they are written to, and most tallies have no folds.
-        return np.full(len(rows), values[0]) if values[0] else np.zeros(len(rows), dtype=np.int64)
-    return np.asarray(key[rows], dtype=np.int64 if isinstance(values, range) else np.float64)
+    values, cell = combined[is_new], combined
+    cell[order] = is_new.astype(np.int64).cumsum() - 1
+    return values, cell
 
 
 def added(cell: IntArray, values: NDArray[Any] | None, size: int) -> FloatArray:

@@ -45,8 +45,12 @@ def _majority(given: FloatArray) -> FloatArray:
 
 def label_codes(label: Any, *, are_ratings: bool) -> Any:
     """Labels as a tally's key."""
-    codes = np.full(np.shape(label), UNLABELLED, dtype=np.int16)
-    np.copyto(codes, 0 if are_ratings else label, casting="unsafe", where=np.isfinite(label))
+    codes = np.fmax(
+        np.where(np.isfinite(label), 0, np.nan) if are_ratings else label,
+        UNLABELLED,
+        out=np.empty(np.shape(label), np.int16),
+        casting="unsafe",
+    )
     codes[label == -np.inf] = UNSURE
     return codes
 

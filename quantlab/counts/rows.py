@@ -33,18 +33,24 @@ def count_rows(
     if condensed is not None:
         found |= {name: as_numbers(condensed[name]) for name in found if name in condensed}
     keys |= _output_keys(frame, columns, cuts, found, values)
-    sums = _sums(found, keys["level"], cuts)
+    sums = _sums(found, keys["level"])
     sums |= {
         name: pairs if sums["count"] is None else pairs * sums["count"] for name, pairs in agreement.items()
     }
     left_out = _leave_out(sums, keys["group"] < 0)
     keys["label"] = label_codes(label, are_ratings=columns.rated_from is not None)
-    own = spec.own_keys(values, keys["label"] != spec.UNLABELLED)
+    drawn = np.flatnonzero(keys["label"] != spec.UNLABELLED)
+    own = spec.own_keys({role: each[drawn] for role, each in values.items()}, True)
     if columns.rated_from is not None:
-        own["rating"] = np.broadcast_to(label, len(keys["level"]))
-    keys |= {name: np.where(np.isfinite(key), key, 0.0) for name, key in own.items()}
+        own["rating"] = np.nan_to_num(np.broadcast_to(label, len(frame))[drawn], neginf=0.0)
+    for name, of_drawn in own.items():
+        keys[name] = np.zeros(len(frame))
+        keys[name][drawn] = of_drawn
+    cells = merged({name: keys[name] for name in spec.in_key_order(keys)}, sums, names)
+    if cuts is None:
+        cells["sums"]["score_sum"] = cells["sums"]["count"] * cells["keys"]["level"].clip(0)
     return Tally(
-        **merged({name: keys[name] for name in spec.in_key_order(keys)}, sums, names),
+        **cells,
         cuts=cuts,
         classes=None if columns.classes is None else tuple(map(str, columns.classes)),
         bounds=columns.rated_from,
@@ -55,6 +61,10 @@ def count_rows(
 
 def codes(column: pd.Series) -> tuple[Any, pd.Index]:
     """Each row's position among the column's sorted values, or −1; and those values, whatever held them."""
+    if column.dtype == np.int64 and len(column) and 0 <= column.min() <= column.max() < len(column):
+        # Small whole numbers need no hashing.
+        occurs = np.bincount(column) > 0
+        return (occurs.cumsum() - 1)[column.to_numpy()], pd.Index(np.flatnonzero(occurs))
     try:
         found_at, found = pd.factorize(column)
         order, names = pd.factorize(pd.Index(found.tolist(), tupleize_cols=False), sort=True)
@@ -116,18 +126,17 @@ def _output_keys(
     else:
         output = as_binary(frame[columns.flagged]) if cuts is None else values["score"]
     missing = ~np.isfinite(output)
-    if missing.any():
+    if any_missing := missing.any():
         output = np.where(missing, 0, output)
     keys["level"] = output.astype(np.int16) if cuts is None else levels(output, cuts)
-    keys["level"][missing] = spec.NO_OUTPUT
+    if any_missing:
+        keys["level"][missing] = spec.NO_OUTPUT
     return keys
 
 
-def _sums(found: Arrays, level: Any, cuts: FloatArray | None) -> Arrays:
+def _sums(found: Arrays, level: Any) -> Arrays:
     """The sums under a tally's names. A row with no output adds nothing to those of scores."""
     sums = {name: found[name] for name in spec.SUMS if name in found}
-    if cuts is None:
-        sums["score_sum"] = level if sums["count"] is None else level * sums["count"]
     if chances := spec.class_chances(found):
         sums["class_scores"] = np.column_stack(chances)
     if "exposure" in sums:

@@ -73,10 +73,12 @@ def test_parts_add_up_to_the_whole(seed):
 def test_cells_are_numbered_as_numpy_numbers_them(options):
     keys = np.random.default_rng(0).integers(-2, options, size=(3, 255))[:, np.arange(300) % 255]
     expected, cell = np.unique(keys, axis=1, return_inverse=True)
-    combinations, found = row_cells([keys[0], keys[1] / 4, 7, keys[2]])
+    combinations, found = row_cells([keys[0], keys[1], 7, (keys[2] + 2) / 4])
     used, found = np.unique(found, return_inverse=True)
     assert np.array_equal(found, cell.ravel())
-    assert np.array_equal(np.array(combinations)[[0, 1, 3]][:, used] * [[1], [4], [1]], expected)
+    assert np.array_equal(
+        np.array(combinations)[[0, 1, 3]][:, used] * [[1], [1], [4]], np.add(expected, [[0], [0], [2]])
+    )
 
 
 def test_crossed_groups_add_up_whatever_their_order_and_spelling():
