@@ -32,13 +32,13 @@ def total_of(first: "Tally", second: "Tally") -> "Tally":
     both = (first, second)
     cells: dict[str, Any] = {
         name: np.concatenate([part.sums.get(name, 0 * part.count) for part in both])
-        for name in first.sums | second.sums
+        for name in {**first.sums, **second.sums}
     }
     if any(part.rater_pairs is not None and part.rater_totals is None for part in both):
         cells["rater_totals"] = None
     keys = {key: np.concatenate([part.keys[key] for part in both]) for key in first.keys}
     names = {}
-    for key in first.names | second.names:
+    for key in {**first.names, **second.names}:
         names[key], keys[key] = united([(part.names.get(key), part.keys[key]) for part in both])
     if first.cuts is not None and second.cuts is not None:
         cells["cuts"] = np.intersect1d(first.cuts, second.cuts)

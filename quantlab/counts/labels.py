@@ -56,6 +56,7 @@ def label_codes(label: Any, *, are_ratings: bool) -> Any:
 
 
 def _label_values(column: pd.Series, columns: Columns) -> FloatArray:
+    values: Any
     unsure = _says_unsure(column, columns.classes or ())
     if unsure.any():
         column = column.astype(object).mask(unsure)

@@ -57,6 +57,8 @@ def alike(names: pd.Index) -> pd.Index:
 
 def _columns(groups: pd.Index, like: pd.Index) -> list[pd.Index]:
     """The values of crossed groups, column by column in the order of `like`."""
+    if groups.nlevels == like.nlevels and None in groups.names:
+        groups = groups.set_names(like.names)
     if groups.nlevels != like.nlevels or set(groups.names) != set(like.names):
         ours, theirs = (
             words.listed(each.names) if each.nlevels > 1 else "one column" for each in (like, groups)

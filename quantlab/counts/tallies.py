@@ -367,7 +367,8 @@ class Tally:
             held[mapping] |= changes.pop(mapping, {})
         keys, sums, names = ({k: v for k, v in each.items() if v is not None} for each in held.values())
         cells = merged({key: keys[key] for key in in_key_order(keys)}, sums, names)
-        return replace(self, **cells, **({"all_classes": None} | changes))
+        changes.setdefault("all_classes", None)
+        return replace(self, **cells, **changes)
 
     def changed(self, change: Callable[["Tally"], "Tally"]) -> "Tally":
         """After a `change` that holds for the same rows with all their classes too."""

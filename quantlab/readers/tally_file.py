@@ -240,7 +240,9 @@ def _as_version_4(
         f"again with {role}={column!r}."
         for role, column in stored.get("unused", {}).items()
     ]
-    found = {"classes": None, "bounds": None, "columns": {}} | stored | dict.fromkeys(_FLAGS, False)
+    found: dict[str, Any] = (
+        {"classes": None, "bounds": None, "columns": {}} | stored | dict.fromkeys(_FLAGS, False)
+    )
     found |= {"names": names, "warnings": warnings, "positive": None, "rest": [], "all_classes": None}
     if found["classes"] is not None or found["bounds"] is not None:
         return found
@@ -292,6 +294,7 @@ def _tally(stored: dict[str, Any], grids: dict[int, FloatArray], notes: tuple[st
         low, high = checked("bounds", stored["bounds"], low=-MAX_COUNT).tolist()
         bounds = (low, high)
     cells = _cells(stored["cells"], names, cuts, classes, bounds)
+    flags: dict[str, Any] = {name: bool(stored[name]) for name in _FLAGS}
     counted = Tally.of_cells(
         keys={key: cells.pop(key) for key in names},
         names=names,
@@ -301,7 +304,7 @@ def _tally(stored: dict[str, Any], grids: dict[int, FloatArray], notes: tuple[st
         bounds=bounds,
         positive=None if stored["positive"] is None else str(stored["positive"]),
         rest=tuple(map(str, stored["rest"])),
-        **{name: bool(stored[name]) for name in _FLAGS},
+        **flags,
         columns=_as_text(stored["columns"]),
         left_out={reason: checked_number("left_out", rows) for reason, rows in stored["left_out"].items()},
         notes=notes,

@@ -86,6 +86,7 @@ def test_crossed_groups_add_up_whatever_their_order_and_spelling():
     second = tally(flagged=[1, 1], group={"year": ["2021", "2022"], "outlet": ["a", "a"]})
     assert (first + second).counts(by="group") == Counts(flagged=[1, 1, 1], total=[2, 1, 1])
     assert first.group_positions(second.groups).tolist() == [0, -1]
+    assert first.group_positions(pd.Index([("b", 2020)])).tolist() == [1]
     with pytest.raises(InputError, match="by 'outlet', 'year', and the other by one column"):
         first + tally(flagged=[1], group=["a"])
 
