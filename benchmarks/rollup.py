@@ -1,10 +1,11 @@
 """Error, coverage and speed of the rollup.
 
-python -m benchmarks.rollup [grid] [errors] [single_rows] [real] [speed]
+python -m benchmarks.rollup [grid] [single_rows] [real] [speed]
 """
 
 import resource
 import time
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -14,15 +15,15 @@ from scipy.special import expit, roots_hermitenorm
 
 import quantlab as ql
 from benchmarks.common import best_time, print_table, real_data, run_parts
-from benchmarks.coverage import geometric_mean
-from quantlab.analyses.rollups.overall import ask
-from quantlab.intervals import share_interval
 from quantlab.simulation.classifier import Classifier
 from quantlab.simulation.rollup import Scenario
 
 CLASSIFIER = Classifier(tpr=0.85, fpr=0.02)
 KINDS = ("independent", "beta", "zero-inflated", "logit-normal")
-PREVALENCES = (0.01, 0.05, 0.1, 0.3, 0.66)
+PREVALENCES = (0.02, 0.1, 0.4)
+ERRORS = ("even", "shifted", "boilerplate")
+"""Alike in all entities; each entity's scores shifted by half a standard deviation; or, in a twentieth of the
+entities, the negatives' scores raised by one and a half."""
 ENTITIES, LABELLED, LABELS = 1000, 200, 500
 
 
@@ -40,12 +41,19 @@ def rates(kind, p, size, rng):
     return np.full(size, p)
 
 
-def rows(kind, p, size, rng, drift=0.0, first=0):
-    """Entities of the post's lengths, less those with no rows. `drift` shifts each entity's scores."""
+def rows(kind, p, size, rng, errors="even", first=0, longer=1):
+    """Entities of the post's lengths times `longer`, less those with no rows."""
     chances = Scenario().length_chances[1:]
-    entity = np.repeat(np.arange(size), 1 + rng.choice(len(chances), size, p=chances / chances.sum()))
+    entity = np.repeat(
+        np.arange(size), longer * (1 + rng.choice(len(chances), size, p=chances / chances.sum()))
+    )
     label = rng.random(len(entity)) < rates(kind, p, size, rng)[entity]
-    score = CLASSIFIER.scores(label, rng, shift=rng.normal(0, drift, size)[entity])
+    shift = {
+        "even": np.zeros(size)[entity],
+        "shifted": rng.normal(0, 0.5, size)[entity],
+        "boilerplate": 1.5 * (rng.random(size) < 0.05)[entity] * ~label,
+    }
+    score = CLASSIFIER.scores(label, rng, shift=shift[errors])
     return pd.DataFrame({"group": first + entity, "label": label, "score": score})
 
 
@@ -53,103 +61,89 @@ def tallied(table, **more):
     return ql.tally(table, score="score", group="group", **more)
 
 
-def trial(kind, p, sampling, rng, drift=0.0):
-    """One target, corrected from a row-level matrix and from whole labelled entities."""
-    target, pool = rows(kind, p, ENTITIES, rng, drift), rows(kind, p, 4 * ENTITIES, rng, drift)
-    truth, counted = target.groupby("group")["label"].any().mean(), tallied(target)
-    pool = pool.sample(frac=1, random_state=rng)
+def from_matrix(kind, p, errors, target, rng, sampling="random"):
+    pool = rows(kind, p, 4 * ENTITIES, rng, errors).sample(frac=1, random_state=rng)
     sample = pool.head(LABELS) if sampling == "random" else pool.groupby("label").head(LABELS // 2)
     matrix = ql.tally(sample, score="score", label="label").matrix()
-    question = ask(matrix, counted.counts(by="group"), sampling=sampling)
-    whole = rows(kind, p, LABELLED, rng, drift, first=ENTITIES)
-    results = {method: question.answer(method) for method in ("independent", "clustered", "auto")}
-    results["entity"] = ql.rollup(
-        tallied(whole, label="label"), counted, sampling="random", labelled="entities"
+    return ql.rollup(matrix, tallied(target).counts(by="group"), sampling=sampling)
+
+
+def from_rows(kind, p, errors, target, rng):
+    partly = target.assign(label=target["label"].astype(float).where(rng.random(len(target)) < 0.15))
+    return ql.rollup(tallied(partly, label="label"), sampling="random", labelled="rows")
+
+
+def from_entities(kind, p, errors, target, rng):
+    whole = tallied(rows(kind, p, LABELLED, rng, errors, first=ENTITIES), label="label")
+    return ql.rollup(whole, tallied(target), sampling="random", labelled="entities")
+
+
+def by_prediction(table, rng):
+    """Half of the rows above 0.3 are labelled, and 4% of the rest."""
+    drawn = rng.random(len(table)) < np.where(table["score"] > 0.3, 0.5, 0.04)
+    partly = tallied(table.assign(label=table["label"].astype(float).where(drawn)), label="label")
+    return ql.rollup(partly, sampling="by-prediction", bands=[0.3], labelled="rows")
+
+
+SOURCES = {
+    "matrix": from_matrix,
+    "separate matrix": partial(from_matrix, sampling="separate"),
+    "single rows": from_rows,
+    "whole entities": from_entities,
+}
+
+
+def scored(results, truths):
+    """How often the intervals cover and their mean width, among those with a value; and how often there is none."""
+    value, low, high = (
+        np.array([getattr(each, name) for each in results]) for name in ("value", "low", "high")
     )
-    found = {"truth": truth, "raw error": results["auto"].raw - truth}
-    for name, result in results.items():
-        found |= {
-            f"{name} error": result.value - truth,
-            f"{name} covers": result.low - 1e-9 <= truth <= result.high + 1e-9,
-            f"{name} width": result.high - result.low,
-        }
-    alone = share_interval(whole.groupby("group")["label"].any().sum(), LABELLED, 0.95)
-    return found | {"alone width": float(alone.width)}
-
-
-def cell(kind, p, sampling, repeats, drift=0.0):
-    rng = np.random.default_rng([KINDS.index(kind), round(100 * p), sampling == "random"])
-    trials = pd.DataFrame(trial(kind, p, sampling, rng, drift) for _ in range(repeats)).astype(float)
-    errors = trials.filter(like="error") ** 2
-    return pd.concat([trials.drop(columns=errors.columns).mean(), errors.mean() ** 0.5])
-
-
-def summarised(title, cells):
-    table = [
-        {
-            "entities": kind,
-            "p": f"{p:.0%}",
-            "truth": f"{c['truth']:.1%}",
-            "RMSE raw": f"{100 * c['raw error']:.1f}",
-            **{name: f"{100 * c[f'{name} error']:.1f}" for name in ("independent", "clustered", "entity")},
-            "auto, matrix": f"{c['auto covers']:.0%}, {100 * c['auto width']:.1f}",
-            "auto, entities": f"{c['entity covers']:.0%}, {100 * c['entity width']:.1f}",
-            "labels alone": f"{100 * c['alone width']:.1f}",
-        }
-        for (kind, p), c in cells.items()
-    ]
-    print_table(f"{title}: RMSE in points; then coverage and width", table)
-    ratios = [
-        c["clustered error"] / c["independent error"]
-        for (k, p), c in cells.items()
-        if k != KINDS[0] and p <= 0.1
-    ]
-    every = pd.DataFrame(cells.values())
-    print(f"\nClustered over independent RMSE, correlated and p ≤ 10%: {geometric_mean(ratios):.2f}")
-    for name in ("auto", "entity"):
-        covers, width = every[f"{name} covers"], every[f"{name} width"].mean()
-        print(
-            f"{name}: mean coverage {covers.mean():.1%}, worst {covers.min():.1%}, mean width {100 * width:.1f}"
-        )
-    print(
-        f"Entity width over that of the labels alone: {every['entity width'].mean() / every['alone width'].mean():.2f}"
+    given, covers = ~np.isnan(value), (low - 1e-9 <= truths) & (truths <= high + 1e-9)
+    return pd.Series(
+        {"covers": covers[given].mean(), "width": (high - low)[given].mean(), "none": 1 - given.mean()}
     )
 
 
-def grid(repeats=400):
-    for sampling in ("random", "separate"):
-        cells = {(kind, p): cell(kind, p, sampling, repeats) for kind, p in product(KINDS, PREVALENCES)}
-        summarised(f"Matrix drawn {sampling}, {repeats} repeats", cells)
-
-
-def errors(repeats=400):
-    cells = {
-        (kind, p): cell(kind, p, "random", repeats, 0.5) for kind, p in product(KINDS[:2], (0.01, 0.1, 0.3))
-    }
-    summarised(f"Errors cluster too, {repeats} repeats", cells)
-
-
-def from_single_rows(kind, p, drift, repeats):
-    """Coverage and width, where 15% of the target's own rows are labelled at random."""
-    rng, found = np.random.default_rng(0), []
+def cell(source, kind, p, errors, repeats, size=ENTITIES, longer=1):
+    rng, results, truths = (
+        np.random.default_rng([KINDS.index(kind), round(100 * p), ERRORS.index(errors)]),
+        [],
+        [],
+    )
     for _ in range(repeats):
-        table = rows(kind, p, ENTITIES, rng, drift)
-        truth = table.groupby("group")["label"].any().mean()
-        partly = table.assign(label=table["label"].astype(float).where(rng.random(len(table)) < 0.15))
-        result = ql.rollup(tallied(partly, label="label"), sampling="random", labelled="rows")
-        found.append((result.low - 1e-9 <= truth <= result.high + 1e-9, result.high - result.low))
-    return np.mean(found, axis=0)
+        target = rows(kind, p, size, rng, errors, longer=longer)
+        results.append(SOURCES[source](kind, p, errors, target, rng))
+        truths.append(target.groupby("group")["label"].any().mean())
+    return scored(results, np.array(truths))
 
 
-def single_rows(repeats=50):
-    table = [{"entities": kind} for kind in KINDS]
-    for row, drift, p in product(table, (0.0, 0.5), (0.02, 0.1)):
-        covers, width = from_single_rows(row["entities"], p, drift, repeats)
-        row[f"p = {p:.0%}{', errors cluster' if drift else ''}"] = f"{covers:.0%}, {100 * width:.1f}"
-    print_table(f"Single labelled rows with their entity: coverage and width, over {repeats} repeats", table)
+def shown(found):
+    return f"{found['covers']:.0%}, {100 * found['width']:.1f}"
 
 
-def real():
+def coverage(source, repeats):
+    cells = {key: cell(source, *key, repeats) for key in product(KINDS, PREVALENCES, ERRORS)}
+    table = [
+        {"entities": kind, "p": f"{p:.0%}"} | {errors: shown(cells[kind, p, errors]) for errors in ERRORS}
+        for kind, p in product(KINDS, PREVALENCES)
+    ]
+    print_table(f"From {source}: coverage and width by kind of errors, over {repeats} repeats", table)
+    every = pd.DataFrame(cells.values())
+    print(
+        f"\nMean {shown(every.mean())}; worst {every['covers'].min():.0%}; no estimate {every['none'].mean():.1%}"
+    )
+
+
+def grid(repeats=100):
+    for source in ("matrix", "separate matrix", "whole entities"):
+        coverage(source, repeats)
+
+
+def single_rows(repeats=100):
+    coverage("single rows", repeats)
+
+
+def real(repeats=100):
     table = []
     for name in ("forum_posts_rollup", "tos_clauses_rollup"):
         for topic, part in pd.read_csv(real_data() / f"{name}.csv").groupby("topic"):
@@ -164,8 +158,10 @@ def real():
             table.append(
                 {"topic": topic, "truth": f"{truth:.3f}", "raw": f"{results['matrix alone'].raw:.3f}"}
             )
-            table[-1] |= {key: f"{r.value:.3f} ({r.low:.3f} to {r.high:.3f})" for key, r in results.items()}
-    print_table("Real rollups, by auto", table)
+            table[-1] |= {key: f"{r.low:.3f} to {r.high:.3f}" for key, r in results.items()}
+            draws = [by_prediction(part, np.random.default_rng(seed)) for seed in range(repeats)]
+            table[-1]["by prediction"] = shown(scored(draws, part.groupby("group")["label"].any().mean()))
+    print_table(f"Real rollups; the last column has coverage and width over {repeats} draws", table)
 
 
 def topics(count, companies):
@@ -189,4 +185,4 @@ def speed():
 
 
 if __name__ == "__main__":
-    run_parts(grid, errors, single_rows, real, speed)
+    run_parts(grid, single_rows, real, speed)

@@ -29,6 +29,7 @@ class Example:
     """What the reader would ask about the file."""
     size: float | None = None
     """All the rows to count, in the unit that people report."""
+    unit: str = ""
 
     @cached_property
     def csv(self) -> bytes | None:
@@ -69,6 +70,7 @@ EXAMPLES = {
         files(__name__).joinpath("land_cover.csv").read_bytes,
         answers={"positive": EVERY_CLASS},
         size=900_000,
+        unit="hectares",
     ),
     "paragraphs": Example(
         "Paragraph classifier (made up)",

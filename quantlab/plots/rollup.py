@@ -171,7 +171,13 @@ def methods(results: Mapping[str, Rollup], trusted: str, truth: float | None) ->
                 "mode": "lines",
                 "line": {"color": look.fill(0.5), "width": 10},
             },
-            shared | {"x": [result.value], "y": [name], "mode": "markers", "marker": look.marker(14)},
+            shared
+            | {
+                "x": [None if result.is_range else result.value],
+                "y": [name],
+                "mode": "markers",
+                "marker": look.marker(14),
+            },
         ]
     marks = [
         ("Raw", result.raw, style.RAW),

@@ -50,16 +50,13 @@ class Classifier:
             [rng.multinomial(positives, -np.diff(tpr)), rng.multinomial(negatives, -np.diff(fpr))]
         )
         levels = len(_EDGES) - 1
-        zeros = np.zeros(2 * levels, dtype=np.int64)
-        return Tally(
+        return Tally.of_cells(
             level=np.tile(_FIRST_LEVEL + np.arange(levels), 2),
             label=np.repeat([1, 0] if labelled else [UNLABELLED] * 2, levels),
-            group=zeros,
-            fold=zeros,
             count=count.astype(np.float64),
             score_sum=count * np.tile((_EDGES[:-1] + _EDGES[1:]) / 2, 2),
             cuts=GRID,
-        ).with_cells()
+        )
 
 
 def tally_of_curve(cuts: FloatArray, tpr: FloatArray, fpr: FloatArray) -> Tally:
@@ -71,13 +68,10 @@ def tally_of_curve(cuts: FloatArray, tpr: FloatArray, fpr: FloatArray) -> Tally:
     """
     count = -np.diff([tpr, fpr], prepend=1, append=0).ravel()
     edges = np.pad(cuts, 1, mode="reflect", reflect_type="odd")
-    zeros = np.zeros(len(count), dtype=np.int64)
-    return Tally(
+    return Tally.of_cells(
         level=np.tile(np.arange(len(cuts) + 1), 2),
         label=np.repeat([1, 0], len(cuts) + 1),
-        group=zeros,
-        fold=zeros,
         count=count,
         score_sum=count * np.tile((edges[:-1] + edges[1:]) / 2, 2),
         cuts=cuts,
-    ).with_cells()
+    )

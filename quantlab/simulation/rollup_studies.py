@@ -8,14 +8,16 @@ import pandas as pd
 
 from quantlab import theory
 from quantlab.analyses.rollups.clustered import clustered_share
-from quantlab.analyses.rollups.independent import independent_share
-from quantlab.analyses.rollups.overall import Question, ask
+from quantlab.analyses.rollups.entities import by_verdict
+from quantlab.analyses.rollups.overall import ask
+from quantlab.analyses.rollups.patterns import chance_of_enough
 from quantlab.analyses.rollups.theory import chance_flagged, chance_positive, raw_bias, raw_share, true_share
 from quantlab.analyses.thresholds.entities import Entities
 from quantlab.simulation.rollup import Sample, Scenario
 
 PREVALENCES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
 CORRELATIONS = (0.0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8)
+_FITTED_COMPANIES, _FITTED_PARAGRAPHS = 1000, 40_000
 _LENGTHS = 64
 """Longer companies are merged into so many lengths for closed forms over a grid."""
 
@@ -43,19 +45,14 @@ def expected_shares(scenario: Scenario) -> tuple[float, float, float]:
     return float(true_share(p, scenario.lengths, **options)), raw, independent
 
 
-def _question(scenario: Scenario, sample: Sample, labels: float) -> Question | None:
-    return ask(scenario.matrix(labels), sample.counts, sampling="random") if sample.total.any() else None
-
-
 def corrected(scenario: Scenario, sample: Sample) -> float:
     """The independent formula, at the classifier's true predictive values.
 
     >>> round(corrected(Scenario(), Scenario().draw()), 6)
     0.606341
     """
-    question = _question(scenario, sample, 1)
     ppv, npv = np.nan_to_num(theory.predictive_values(scenario.tpr, scenario.fpr, scenario.prevalence))
-    return 0.0 if question is None else float(independent_share(question.entities, ppv, npv))
+    return float(chance_of_enough(by_verdict(sample.counts), np.array([1 - npv, ppv]), 1).mean())
 
 
 def repeated(scenario: Scenario, seed: int) -> pd.DataFrame:
@@ -126,16 +123,29 @@ def by_rates(scenario: Scenario) -> pd.DataFrame:
     return pd.DataFrame(rows, index=pd.Index(fpr, name="fpr"), columns=pd.Index(tpr, name="tpr"))
 
 
+def fitted_universes(scenario: Scenario) -> tuple[int, int]:
+    """How many runs `by_correlation` fits at each correlation, and of how many companies, so that it is quick."""
+    affordable = _FITTED_PARAGRAPHS / max(scenario.lengths @ scenario.length_chances, 1)
+    companies = int(min(scenario.companies, _FITTED_COMPANIES, affordable))
+    return int(np.clip(affordable // _FITTED_COMPANIES, 1, 8)), companies
+
+
+def _clustered(scenario: Scenario, sample: Sample, labels: float) -> float:
+    if not sample.total.any():
+        return 0.0
+    question = ask(scenario.matrix(labels), sample.counts, sampling="random")
+    return clustered_share(question.study, question.entities)
+
+
 def by_correlation(scenario: Scenario, labels: float, seed: int) -> pd.DataFrame:
     """Each `method`'s bias at each `correlation`: `expected` where it has a closed form, and `simulated`."""
-    rows = []
+    rows, (runs, companies) = [], fitted_universes(scenario)
     for correlation in CORRELATIONS:
-        varied = replace(scenario, correlation=correlation)
+        varied = replace(scenario, correlation=correlation, companies=companies)
         truth, raw, independent = expected_shares(varied)
         errors = []
-        for sample in map(varied.draw, _seeds(scenario, seed, 8000, 8)):
-            question = _question(varied, sample, labels)
-            clustered = 0.0 if question is None else clustered_share(question.study, question.entities)
+        for sample in map(varied.draw, range(seed, seed + runs)):
+            clustered = _clustered(varied, sample, labels)
             errors.append(np.array([sample.raw, corrected(varied, sample), clustered]) - sample.truth)
         rows += [
             {

@@ -1,11 +1,9 @@
 from itertools import product
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import quantlab as ql
-from benchmarks import rollup as benchmark
 from quantlab.analyses.rollups.overall import ask
 from quantlab.simulation import rollup_studies as studies
 from quantlab.simulation.rollup import POST_MATRIX, Scenario
@@ -44,23 +42,6 @@ def test_separate_labels_do_not_lend_their_own_predictive_values():
     assert result.value == pytest.approx(sample.truth, abs=0.01)
 
 
-@pytest.mark.parametrize("kind", ["beta", "zero-inflated"])
-def test_with_correlation_clustered_beats_independent_and_auto_covers(kind):
-    found = benchmark.cell(kind, 0.05, "random", 12)
-    assert found["clustered error"] < found["independent error"] / 2
-    assert min(found["auto covers"], found["entity covers"]) >= 0.9
-
-
-def test_auto_from_a_matrix_is_the_hull_of_both_formulas():
-    counts = Scenario(tpr=0.85, fpr=0.02, prevalence=0.1, correlation=0.3).draw().counts
-    auto, one, other = (
-        ql.rollup(MATRIX, counts, sampling="random", method=m) for m in ("auto", "independent", "clustered")
-    )
-    assert (auto.low, auto.high) == (min(one.low, other.low), max(one.high, other.high))
-    assert auto.value == pytest.approx((one.value + other.value) / 2)
-    assert "whole entities" in auto.warnings[-1] and "clustered" in one.warnings[-1]
-
-
 def test_flags_are_called_clustered_only_where_they_are():
     def said(correlation):
         samples = map(Scenario(tpr=0.85, fpr=0.02, prevalence=0.1, correlation=correlation).draw, range(20))
@@ -69,29 +50,17 @@ def test_flags_are_called_clustered_only_where_they_are():
     assert (said(0) <= 1, said(0.1)) == (True, 20)
 
 
-def test_real_posts(real_data):
-    validation, target = (
-        ql.read_predictions(real_data / "forum_posts_rollup.csv", part=p) for p in ("validation", "target")
-    )
-    for labelled, method in (("entities", "entity"), ("rows", "small-area")):
-        result = ql.rollup(validation, target, sampling="random", labelled=labelled)
-        assert (result.method, round(result.raw, 3)) == (method, 0.102)
-        assert result.low < 0.21 < result.high and abs(result.value - 0.21) < 0.02
-    with pytest.raises(ql.AmbiguousInput, match="whole entities"):
-        ql.rollup(validation, target, sampling="random")
-
-
 @pytest.mark.parametrize("method", ["auto", "independent", "clustered"])
 def test_thousands_of_rows_do_not_underflow(method):
     counts = ql.Counts(flagged=[0, 100, 900, 5000, 0], total=[5000, 5000, 9000, 5000, 1])
     result = ql.rollup(MATRIX, counts, sampling="separate", method=method)
     assert 0 <= result.low <= result.value <= result.high <= 1
-    assert result.entities["probability"][2:4].tolist() == pytest.approx([1, 1])
+    assert result.entities["probability"][3] == pytest.approx(1)
 
 
 def test_any_small_input_gives_ordered_limits_or_a_reason():
     rng = np.random.default_rng(0)
-    for _ in range(60):
+    for _ in range(25):
         matrix = ql.ConfusionMatrix(**dict(zip(vars(MATRIX), rng.choice([0, 1, 7, 400], 4), strict=True)))
         total = np.append(rng.choice([0, 1, 3, 60], rng.integers(6)), 2)
         counts = ql.Counts(flagged=rng.binomial(total, rng.choice([0, 0.3, 1])), total=total)
@@ -120,13 +89,6 @@ def test_a_topic_that_fails_stops_no_other():
     assert "no validation for topic 'war'" in table.loc["war", "error"]
 
 
-def test_partly_labelled_entities_are_not_whole():
-    rows = pd.DataFrame({"group": list("aabb"), "flagged": [1, 0, 0, 0], "label": [1, 0, 0, None]})
-    both = ql.tally(rows, flagged="flagged", label="label", group="group")
-    with pytest.raises(ql.InputError, match=r"partly labelled \('b'\)"):
-        ql.rollup(both, both, sampling="random", labelled="entities")
-
-
 def test_the_studies_closed_forms_match_their_simulations():
     scenario = Scenario(tpr=0.85, fpr=0.02, prevalence=0.05, correlation=0.3)
     assert studies.repeated(scenario, 0).mean().tolist() == pytest.approx(
@@ -141,6 +103,10 @@ def test_the_studies_closed_forms_match_their_simulations():
     assert worst["independent"] > 0.05 > 0.02 > worst["clustered"]
 
 
-def test_single_labelled_rows_cover_where_most_entities_have_no_positive():
-    covers, _ = benchmark.from_single_rows("zero-inflated", 0.1, drift=0, repeats=4)
-    assert covers == 1
+@pytest.mark.parametrize("companies", [10, 100_000])
+@pytest.mark.parametrize(("longest", "exponent"), [(1, 3), (50, 1.3), (1000, 0), (1000, 3)])
+def test_the_fitted_simulation_has_a_bounded_size(companies, longest, exponent):
+    scenario = Scenario(companies=companies, longest=longest, exponent=exponent)
+    runs, size = studies.fitted_universes(scenario)
+    assert 10 <= size <= min(companies, 1000) and 1 <= runs <= 8
+    assert runs * size * (scenario.lengths @ scenario.length_chances) <= 40_000

@@ -1,4 +1,4 @@
-"""The correction for rows that cluster: `Mixture`, fitted to the (N, K) counts and the matrix together."""
+"""The correction for rows that cluster: `Mixture`, fitted to the target's outputs and the labels together."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -7,69 +7,53 @@ import numpy as np
 from scipy.optimize import minimize
 
 from quantlab.analyses.rollups.entities import Entities
-from quantlab.analyses.rollups.mixture import Mixture
-from quantlab.analyses.rollups.result import EntityFit, no_estimate
-from quantlab.analyses.rollups.rows import row_diagnostics
+from quantlab.analyses.rollups.independent import predictive_draws
+from quantlab.analyses.rollups.mixture import CORRELATION, ZERO_PART, Mixture, observations, onward_shares
+from quantlab.analyses.rollups.result import EntityFit
 from quantlab.arrays import FloatArray
-from quantlab.counts import ConfusionMatrix, Counts
-from quantlab.diagnostics import Diagnostic, found
-from quantlab.diagnostics.rollups import RollupCode
-from quantlab.engine.representative import effective_matrix
 from quantlab.intervals import z_value
 from quantlab.results.joint import Limits
 from quantlab.study import Study
 
 ASSUMPTION = (
-    "Entities differ in how often their rows are positive, but the classifier errs at the same rates in all "
-    "of them."
+    "Entities differ in how often their rows are positive, and in how readily their rows are flagged."
 )
 EDGE = 1e-9
 Model = Callable[[FloatArray], Mixture]
 
 
-def clustered(study: Study, entities: Entities, rng: np.random.Generator) -> EntityFit:
-    """The count at the greatest likelihood. The interval is its profile, plus the entities' own chance."""
-    matrix, doubts = effective_matrix(study), row_diagnostics(study, rng)
-    separate = not study.design.from_target
-    if not (matrix.tpr > matrix.fpr if separate else matrix.total):
-        return no_estimate(entities, "clustered", ASSUMPTION, doubts)
-    if matrix.tpr <= matrix.fpr:
-        return no_estimate(
-            entities, "clustered", ASSUMPTION, (*doubts, Diagnostic(RollupCode.FLAGS_TELL_NOTHING))
-        )
-    model, z = partial(Mixture, entities, matrix, separate), z_value(study.confidence_level)
-    best = most_likely(model, first_guesses(matrix, study.counts.pooled, separate))
-    fitted, patterns = model(best), entities.patterns
-    value, noise = float(fitted.positives), z * np.sqrt(fitted.chance * (1 - fitted.chance) @ patterns.count)
-    low, high = (value + side * np.hypot(extreme(model, best, side, z) - value, noise) for side in (-1, 1))
-    doubts += found(entities.longest == 1, RollupCode.NOTHING_CLUSTERS)
-    interval, probability = entities.share(value, low, high), fitted.chance[patterns.of_entity]
-    return EntityFit(Limits(interval), "clustered", ASSUMPTION, doubts, probability=probability)
+def clustered(study: Study, entities: Entities) -> EntityFit:
+    """The count at the greatest likelihood. The limits are its profile's, plus the entities' own chance.
+
+    Positives that are spread thinly over all entities leave little trace, so the upper limit is from a second
+    fit that allows for them.
+    """
+    seen, z = observations(entities, study.design.from_target), z_value(study.confidence_level)
+    model = partial(Mixture, seen)
+    best = most_likely(model, first_guesses(study, entities))
+    spread = most_likely(model, np.array([[*best, f] for f in (EDGE, 0.1, 0.3)]))
+    patterns = entities.patterns
+    chunks = np.array_split(patterns.rows, len(patterns.rows) // 10_000 + 1)
+    chance = np.concatenate([Mixture(seen._replace(rows=rows), best).chance for rows in chunks])
+    value = float(chance @ patterns.count)
+    off = value - model(best).positives  # The search may have had only a sample of the patterns.
+    interval = entities.share(value, limit(model, best, -1, z) + off, limit(model, spread, 1, z) + off)
+    return EntityFit(Limits(interval), "clustered", ASSUMPTION, probability=chance[patterns.of_entity])
 
 
 def clustered_share(study: Study, entities: Entities) -> float:
     """The value of `clustered` alone, which is much quicker than its interval."""
-    matrix, separate = effective_matrix(study), not study.design.from_target
-    if not matrix.tpr > matrix.fpr:
-        return np.nan
-    model = partial(Mixture, entities, matrix, separate)
-    return float(
-        model(most_likely(model, first_guesses(matrix, study.counts.pooled, separate))).positives
-        / entities.universe
-    )
+    model = partial(Mixture, observations(entities, study.design.from_target))
+    return float(model(most_likely(model, first_guesses(study, entities))).positives / entities.universe)
 
 
-def first_guesses(m: ConfusionMatrix, rows: Counts, separate: bool) -> FloatArray:
-    """The observed rates, padded away from 0 and 1, at a few kinds of clustering."""
-    q = (rows.flagged + 0.5) / (rows.total + 1)
-    if separate:
-        errors = (m.fp + 0.5) / (m.negatives + 1) / q, (m.fn + 0.5) / (m.positives + 1) / (1 - q)
-    else:
-        ppv, missed = (m.tp + 0.5) / (m.flagged + 1), (m.fn + 0.5) / (m.fn + m.tn + 1)
-        p = q * ppv + (1 - q) * missed
-        errors = (1 - ppv) / (1 - p), missed / p
-    inside = np.minimum(errors, [0.9, 0.999])
-    return np.array([[q, *inside, r, z] for r in (0.001, 0.01, 0.1, 0.4) for z in (0.2, 0.8)])
+def first_guesses(study: Study, entities: Entities) -> FloatArray:
+    """The observed shares, kept away from 0 and 1, at a few kinds of clustering."""
+    predictive = np.nanmean(predictive_draws(study, entities, 200, np.random.default_rng(0)), 0)
+    onward = onward_shares(entities.count @ entities.rows.sum(1)[:, 1:] + 0.5)
+    shares = np.clip([*predictive, *onward], 1e-6, 1 - 1e-6)
+    kinds = [(r, z, 0.02) for r in (0.01, 0.1, 0.4) for z in (0.3, 0.9)]
+    return np.array([[*kind, *shares] for kind in kinds])
 
 
 def most_likely(model: Model, guesses: FloatArray) -> FloatArray:
@@ -78,13 +62,14 @@ def most_likely(model: Model, guesses: FloatArray) -> FloatArray:
     return _minimum(lambda x: -model(x).log_likelihood[..., None], start, _scale(model, start))
 
 
-def extreme(model: Model, best: FloatArray, side: int, z: float) -> float:
-    """The fewest (`side` −1) or most (1) positive entities within z²/2 of the greatest likelihood."""
-    # With no sign of any positive the likelihood is flat in r, and a search would not find its way to 0.
-    unclustered = np.where(np.arange(5) == 3, EDGE, best)
-    top, without = model(np.stack([best, unclustered])).log_likelihood
+def limit(model: Model, best: FloatArray, side: int, z: float) -> float:
+    """The fewest (`side` −1) or most (1) positive entities within z²/2 of the greatest likelihood, with noise."""
+    # Where the likelihood is flat in r or z, a search would not find its way to their far ends.
+    far = best.copy()
+    far[CORRELATION if side > 0 else ZERO_PART] = EDGE if side > 0 else 1 - EDGE
+    top, at_far = model(np.stack([best, far])).log_likelihood
     floor = top - z**2 / 2
-    start = unclustered if side > 0 and without > floor else best
+    start = far if at_far > floor else best
     scale = _scale(model, start)
     unit = np.linalg.norm(_with_slopes(lambda x: model(x).positives, start, scale)[1]) + 1e-9
 
@@ -92,15 +77,17 @@ def extreme(model: Model, best: FloatArray, side: int, z: float) -> float:
         at = model(x)
         return np.stack([-side * at.positives / unit, at.log_likelihood - floor], -1)
 
-    reached = model(np.stack([_minimum(goals, start, scale), start, best])).positives
-    return float(reached.max() if side > 0 else reached.min())
+    reached = model(np.stack([best, start, _minimum(goals, start, scale)]))
+    distance = (side * (reached.positives - reached.positives[0])).max()
+    variance = (reached.chance * (1 - reached.chance) @ reached.seen.count).max()
+    return float(reached.positives[0] + side * np.sqrt(distance**2 + z**2 * variance))
 
 
 def _scale(model: Model, x: FloatArray) -> FloatArray:
     """Roughly each parameter's standard error, were the others known."""
     rough = np.sqrt(x * (1 - x) + EDGE) / 100
-    scores = _with_slopes(lambda x: model(x).observations[0], x, rough)[1] / rough[:, None]
-    return 1 / np.sqrt(scores**2 @ model(x).observations[1] + 10)
+    scores = _with_slopes(lambda x: model(x).log_chances, x, rough)[1] / rough[:, None]
+    return 1 / np.sqrt(np.abs(scores**2 @ model(x).seen.weight) + 10)
 
 
 def _minimum(goals: Callable[[FloatArray], FloatArray], start: FloatArray, scale: FloatArray) -> FloatArray:

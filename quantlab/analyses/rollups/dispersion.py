@@ -7,7 +7,8 @@ from scipy.optimize import minimize_scalar
 from scipy.special import betaln, expit, ndtr
 
 from quantlab import words
-from quantlab.analyses.rollups.entities import Entities, logs
+from quantlab.analyses.rollups.entities import Entities
+from quantlab.analyses.rollups.patterns import Patterns, logs
 from quantlab.analyses.rollups.theory import raw_share
 
 SIGNIFICANCE = 0.01
@@ -42,8 +43,14 @@ class Dispersion:
 
 def dispersion(entities: Entities) -> Dispersion:
     """Test the (N, K) counts."""
-    pairs, share = entities.pairs, entities.count @ entities.flagged / (entities.count @ entities.total)
-    lengths = np.append(pairs.flagged + pairs.unflagged, 0)
+    pairs = Patterns.of(
+        np.column_stack([entities.flagged, entities.total - entities.flagged]), entities.count
+    )
+    (flagged, unflagged), share = (
+        pairs.rows.T,
+        entities.count @ entities.flagged / (entities.count @ entities.total),
+    )
+    lengths = np.append(flagged + unflagged, 0)
     count = np.append(pairs.count, entities.universe - entities.count.sum())
     shares = (
         float(entities.count @ (entities.flagged > 0) / entities.universe),
@@ -54,8 +61,8 @@ def dispersion(entities: Entities) -> Dispersion:
 
     def loss(log_odds: float) -> float:
         a, b = np.exp(-log_odds) * share, np.exp(-log_odds) * (1 - share)
-        return float(pairs.count @ (betaln(a, b) - betaln(a + pairs.flagged, b + pairs.unflagged)))
+        return float(pairs.count @ (betaln(a, b) - betaln(a + flagged, b + unflagged)))
 
     best = minimize_scalar(loss, bounds=(-12, 8), method="bounded", options={"xatol": 0.01})
-    gain = max(-best.fun - pairs.count @ (logs(share) @ [pairs.flagged, pairs.unflagged]), 0)
+    gain = max(-best.fun - pairs.count @ (logs(share) @ [flagged, unflagged]), 0)
     return Dispersion(float(expit(best.x)) if gain else 0.0, float(ndtr(-np.sqrt(2 * gain))), *shares)

@@ -3,11 +3,9 @@
 import numpy as np
 
 from quantlab.analyses.rollups.entities import Entities
-from quantlab.analyses.rollups.result import EntityFit, no_estimate
-from quantlab.analyses.rollups.rows import row_diagnostics
+from quantlab.analyses.rollups.patterns import chance_of_enough
+from quantlab.analyses.rollups.result import EntityFit
 from quantlab.arrays import FloatArray, ratio
-from quantlab.counts import ConfusionMatrix, Counts
-from quantlab.engine.representative import effective_matrix
 from quantlab.results.joint import Limits
 from quantlab.study import Study
 from quantlab.theory import corrected_share, predictive_values
@@ -15,67 +13,49 @@ from quantlab.theory import corrected_share, predictive_values
 ASSUMPTION = (
     "Rows are independent: one positive row makes the entity's other rows no more likely to be positive."
 )
+DRAWS = 2000
 CHUNK = 200_000
 """Draws times patterns held in memory at once."""
 
 
 def independent(study: Study, entities: Entities, rng: np.random.Generator) -> EntityFit:
     """The formula at the observed rates. The interval draws the rates, and then the entities."""
-    matrix, counts, doubts = effective_matrix(study), study.counts.pooled, row_diagnostics(study, rng)
-    separate = not study.design.from_target
-    if not (matrix.tpr > matrix.fpr if separate else matrix.total):
-        return no_estimate(entities, "independent", ASSUMPTION, doubts)
-    ppv, npv = (_derived_values if separate else _measured_values)(matrix, counts, study.replicates, rng)
-    patterns = entities.patterns
-    chance = patterns.chance(ppv[0], npv[0], entities.at_least)
-    draws = _positive_entities(entities, np.nan_to_num(ppv[1:]), np.nan_to_num(npv[1:]), rng)
-    tail, useless = (1 - study.confidence_level) / 2, np.isnan(ppv[1:])
+    predictive, patterns = predictive_draws(study, entities, DRAWS, rng), entities.patterns
+    chance = chance_of_enough(patterns.rows, predictive[0], entities.at_least)
+    draws = _positive_entities(entities, np.nan_to_num(predictive[1:]), rng)
+    tail, useless = (1 - study.confidence_level) / 2, np.isnan(predictive[1:, -1])
     low = np.quantile(np.where(useless, 0, draws), tail)
     high = np.quantile(np.where(useless, entities.universe, draws), 1 - tail)
     interval = entities.share(float(chance @ patterns.count), low, high)
-    return EntityFit(
-        Limits(interval), "independent", ASSUMPTION, doubts, probability=chance[patterns.of_entity]
-    )
+    return EntityFit(Limits(interval), "independent", ASSUMPTION, probability=chance[patterns.of_entity])
 
 
-def independent_share(entities: Entities, ppv: FloatArray, npv: FloatArray) -> FloatArray:
-    """The formula alone, at known predictive values."""
-    return entities.patterns.chance(ppv, npv, entities.at_least) @ entities.patterns.count / entities.universe
+def predictive_draws(study: Study, entities: Entities, draws: int, rng: np.random.Generator) -> FloatArray:
+    """The share of positives at each level: a row as observed, and a row for each draw from Jeffreys' posterior.
+
+    From other data, they follow from α, β and the corrected share of rows, and are NaN in a draw where α ≤ β.
+    """
+
+    def rate(hits: FloatArray, misses: FloatArray) -> FloatArray:
+        drawn = rng.beta(hits + 0.5, misses + 0.5, (draws, *np.shape(hits)))
+        return np.concatenate([[ratio(hits, hits + misses, empty=0.0)], drawn])
+
+    negatives, positives = entities.labelled.sum(0)[:2, 1:]
+    if study.design.from_target:
+        return rate(positives, negatives)
+    tpr, fpr = rate(*positives[::-1]), rate(*negatives[::-1])
+    rows = entities.count @ entities.rows.sum(1)[:, 1:]
+    flagged = np.clip(rows[1], fpr[0] * rows.sum(), tpr[0] * rows.sum())
+    share = corrected_share(tpr, fpr, rate(flagged, rows.sum() - flagged))
+    ppv, npv = np.nan_to_num(predictive_values(tpr, fpr, np.nan_to_num(share)), nan=1)
+    return np.where(tpr > fpr, [1 - npv, ppv], np.nan).T
 
 
-def _rate(hits: float, misses: float, draws: int, rng: np.random.Generator, empty: float = 0.0) -> FloatArray:
-    """The observed rate, followed by draws from its Jeffreys posterior."""
-    return np.append(ratio(hits, hits + misses, empty=empty), rng.beta(hits + 0.5, misses + 0.5, draws))
-
-
-def _measured_values(
-    matrix: ConfusionMatrix, counts: Counts, draws: int, rng: np.random.Generator
-) -> tuple[FloatArray, FloatArray]:
-    """The matrix's own PPV and NPV. A verdict with no labels takes the labelled rows' overall share."""
-    return (
-        _rate(matrix.tp, matrix.fp, draws, rng, empty=matrix.prevalence),
-        _rate(matrix.tn, matrix.fn, draws, rng, empty=1 - matrix.prevalence),
-    )
-
-
-def _derived_values(
-    matrix: ConfusionMatrix, counts: Counts, draws: int, rng: np.random.Generator
-) -> tuple[FloatArray, FloatArray]:
-    """PPV and NPV at the corrected share of rows. NaN in a draw where α ≤ β."""
-    tpr, fpr = _rate(matrix.tp, matrix.fn, draws, rng), _rate(matrix.fp, matrix.tn, draws, rng)
-    share = np.clip(counts.share, matrix.fpr, matrix.tpr)
-    q = _rate(share * counts.total, (1 - share) * counts.total, draws, rng)
-    ppv, npv = predictive_values(tpr, fpr, np.nan_to_num(corrected_share(tpr, fpr, q)))
-    return np.where(tpr > fpr, np.nan_to_num(ppv, nan=1), np.nan), np.nan_to_num(npv, nan=1)
-
-
-def _positive_entities(
-    entities: Entities, ppv: FloatArray, npv: FloatArray, rng: np.random.Generator
-) -> FloatArray:
+def _positive_entities(entities: Entities, predictive: FloatArray, rng: np.random.Generator) -> FloatArray:
     """How many entities are positive in each draw, by the normal approximation to a sum of coin flips."""
     patterns, draws = entities.patterns, []
     step = max(CHUNK // len(patterns.count), 1)
-    for start in range(0, len(ppv), step):
-        chance = patterns.chance(ppv[start : start + step], npv[start : start + step], entities.at_least)
+    for start in range(0, len(predictive), step):
+        chance = chance_of_enough(patterns.rows, predictive[start : start + step], entities.at_least)
         draws.append(rng.normal(chance @ patterns.count, np.sqrt((chance * (1 - chance)) @ patterns.count)))
     return np.concatenate(draws)

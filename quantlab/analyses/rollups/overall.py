@@ -8,35 +8,33 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from quantlab import words
+from quantlab.analyses.rollups import widening
 from quantlab.analyses.rollups.clustered import clustered
 from quantlab.analyses.rollups.dispersion import Dispersion, dispersion
-from quantlab.analyses.rollups.entities import Entities, target_entities
+from quantlab.analyses.rollups.entities import Entities, count_entities
 from quantlab.analyses.rollups.independent import independent
 from quantlab.analyses.rollups.result import SPAN, EntityFit, Rollup, no_estimate
-from quantlab.analyses.rollups.small_area import small_area
 from quantlab.analyses.rollups.whole import whole
 from quantlab.arrays import generator
-from quantlab.counts import Tally
+from quantlab.counts import UNSURE, Counts, Tally, aligned, as_tally
 from quantlab.designs import Sampling
-from quantlab.diagnostics import Code, Diagnostic, found
+from quantlab.diagnostics import Diagnostic, found
 from quantlab.diagnostics.rollups import RollupCode
-from quantlab.engine.classes.one_of_several import pooling_diagnostics
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.gathering import gather
-from quantlab.intervals import Interval
-from quantlab.results.joint import Limits
+from quantlab.methods.registry import fit_study
+from quantlab.results.joint import Fit
 from quantlab.results.share import as_estimate
-from quantlab.study import Study, Target, Validation, require_plain, scored
+from quantlab.study import SCOPES, Scope, Study, Target, Validation
 
-_FITS = {"independent": independent, "clustered": clustered, "small-area": small_area, "entity": whole}
-METHODS = ("auto", *_FITS)
+METHODS = ("auto", "independent", "clustered", "small-area", "entity")
 Labelled = Literal["rows", "entities"]
 LABELLED = ("rows", "entities")
 REASONS = {
     "entity": "Whole entities were labelled, so nothing needs to be assumed about how their rows cluster.",
-    "small-area": "The labelled rows carry their entity, so they show something of how positives and errors cluster.",
-    SPAN: "Labels on single rows, without their entity, cannot tell clustered positives from clustered "
-    "errors. The independent formula tends to count too many and the clustered one too few.",
+    "small-area": "The labelled rows carry their entity, so they show how positives and errors cluster.",
+    SPAN: "These labels cannot tell clustered positives from clustered errors. The independent formula tends "
+    "to count too many and the clustered one too few.",
 }
 
 
@@ -51,6 +49,7 @@ def rollup(
     universe: int | None = None,
     threshold: float | None = None,
     bands: ArrayLike | None = None,
+    scope: Scope = "rows",
     confidence_level: float = 0.95,
     rng: int | np.random.Generator | None = None,
 ) -> Rollup:
@@ -73,6 +72,8 @@ def rollup(
         How many truly positive rows make an entity count.
     universe
         The number of entities, if some have no rows in the target.
+    scope
+        `"rows"` asks about exactly these entities, and `"population"` about those that they are a sample of.
     sampling, threshold, bands, confidence_level, rng
         As in `estimate`.
 
@@ -80,7 +81,7 @@ def rollup(
     -------
     Rollup
         An `Estimate` with two tables: `entities` has each entity's probability of being positive, and
-        `by_length` the share among entities of each size.
+        `by_length` the share among entities of each size. Where `is_range` is true, report the limits alone.
 
     Examples
     --------
@@ -100,6 +101,7 @@ def rollup(
         universe=universe,
         threshold=threshold,
         bands=bands,
+        scope=scope,
         confidence_level=confidence_level,
         rng=rng,
     ).answer(method)
@@ -110,21 +112,26 @@ class Question:
     """Checked arguments, which each method can answer once. Make one with `ask`."""
 
     study: Study
+    """Of the rows, whatever their entity."""
+    target: Target
     entities: Entities
     labelled: str | None
     """None where the labelled rows do not carry their entity."""
+    scope: Scope
     rng: int | np.random.Generator | None
     _fits: dict[str, EntityFit] = field(default_factory=dict)
 
     @property
-    def methods(self) -> tuple[str, ...]:
-        """The methods that this evidence allows."""
-        return tuple(_FITS)[: {None: 2, "rows": 3, "entities": 4}[self.labelled]]
-
-    @property
     def trusted(self) -> str:
         """What "auto" stands for. `REASONS` says why."""
-        return self.methods[-1] if self.labelled else SPAN
+        if self.labelled == "entities":
+            return "entity"
+        return "small-area" if self.entities.shows_clustering and self.study.design.from_target else SPAN
+
+    @property
+    def rivals(self) -> tuple[str, ...]:
+        """The other methods that give an answer of their own."""
+        return ("independent",) if self.trusted == "small-area" else ("independent", "clustered")
 
     @cached_property
     def dispersion(self) -> Dispersion:
@@ -133,52 +140,75 @@ class Question:
     def answer(self, method: str = "auto") -> Rollup:
         if method not in METHODS:
             raise InputError(f"method must be one of {words.listed(METHODS)}, not {method!r}.")
-        if method not in ("auto", *self.methods):
+        if method not in METHODS[: {None: 3, "rows": 4, "entities": 5}[self.labelled]]:
             needs = "whole entities labelled (labelled='entities')" if method == "entity" else "labels"
             raise InputError(
                 f"Method {method!r} needs {needs}, on rows that carry their entity. Use method 'auto'."
             )
-        fit = self._fit(self.trusted if method == "auto" else method)
-        estimate = as_estimate(
-            replace(fit, diagnostics=fit.diagnostics + self._doubts(fit.method)),
-            self.study,
-            self.entities.raw,
-        )
+        method = self.trusted if method == "auto" else method
+        fit = self._fit(method)
+        if not np.isnan(fit.interval.value):
+            fit = widening.for_unknown_rows(self._with_doubts(fit), self.entities)
+            if self.scope == "population":
+                fit = widening.for_population(fit, self.entities, self.study.confidence_level)
+        estimate = as_estimate(fit, self.study, self.entities.raw)
         return Rollup(
-            **{each.name: getattr(estimate, each.name) for each in fields(estimate)},
+            **{each.name: getattr(estimate, each.name) for each in fields(estimate)} | {"scope": self.scope},
             at_least=self.entities.at_least,
             universe=self.entities.universe,
+            is_range=fit.is_range,
             _entities=self.entities,
             _probability=fit.probability,
         )
 
+    @cached_property
+    def _of_rows(self) -> Fit:
+        """What `estimate` makes of the share of rows. Where it has no estimate, neither has a model of the rows."""
+        return fit_study("auto", self.study, generator(self.rng))
+
     def _fit(self, method: str) -> EntityFit:
-        if method == SPAN:
-            return _span(self._fit("independent"), self._fit("clustered"))
-        if method in ("independent", "clustered") and self.study.unseen_share:
-            assumption = "The labelled rows show how often each verdict is right."
-            return no_estimate(self.entities, method, assumption, (Diagnostic(Code.RATES_UNKNOWN),))
-        if method not in self._fits:
-            self._fits[method] = _FITS[method](self.study, self.entities, generator(self.rng))
-        return self._fits[method]
+        if method in self._fits:
+            return self._fits[method]
+        if method != "entity" and np.isnan(self._of_rows.interval.value):
+            fit = no_estimate(self.entities, method, self._of_rows.assumption, self._of_rows.diagnostics)
+        elif method == SPAN:
+            both = widening.spanning(self._fit("independent"), self._fit("clustered"))
+            assumption = "The truth lies between the independent and the clustered formula."
+            fit = replace(both, method=SPAN, assumption=assumption)
+        elif method == "small-area":
+            fit = replace(self._fit("clustered"), method=method)
+        elif self.entities.labelled[:, UNSURE].any():
+            either = (self._solve(method, self.entities.with_unsure_as(label)) for label in (0, 1))
+            fit = widening.for_unsure_labels(*either, self.entities)
+        else:
+            fit = self._solve(method, self.entities)
+        return self._fits.setdefault(method, fit)
 
-    def _doubts(self, method: str) -> tuple[Diagnostic, ...]:
-        matrix = self.study.matrix
-        missed = bool(scored(self.study.validation)) and matrix.positives > 0 and matrix.tp == 0
-        doubts = found(
-            missed, RollupCode.NO_POSITIVE_FLAGGED, positives=matrix.positives
-        ) + pooling_diagnostics(self.study)
-        if method == "independent" and self.dispersion.clustered:
-            doubts += (Diagnostic(RollupCode.ROWS_CLUSTER, {"dispersion": str(self.dispersion)}),)
-        if method in ("independent", "clustered") and self.labelled == "entities":
-            doubts += (Diagnostic(RollupCode.ENTITIES_AS_ROWS),)
-        return doubts
+    def _solve(self, method: str, entities: Entities) -> EntityFit:
+        if method == "entity":
+            return whole(self.study, self.target, entities, generator(self.rng))
+        if entities.rows.shape[-1] == 1 or not entities.rows[..., 1:].any():
+            return no_estimate(
+                entities, method, self._of_rows.assumption, (Diagnostic(RollupCode.NO_OUTPUTS),)
+            )
+        if method == "independent":
+            return independent(self.study, entities, generator(self.rng))
+        return clustered(self.study, entities)
 
-
-def _entities_share_clusters(rows: object) -> bool:
-    """A study by group drops clusters that hold whole groups, but a share of those groups depends on them."""
-    clusters, entities = getattr(rows, "clusters", None), getattr(rows, "groups", None)
-    return clusters is not None and entities is not None and len(clusters) < len(entities)
+    def _with_doubts(self, fit: EntityFit) -> EntityFit:
+        matrix, method = self.study.matrix, fit.method
+        missed = as_tally(self.study.validation).has_scores and matrix.positives > 0 and matrix.tp == 0
+        doubts = found(missed, RollupCode.NO_POSITIVE_FLAGGED, positives=matrix.positives)
+        if method != "entity":
+            doubts += self._of_rows.diagnostics
+        if method == "independent":
+            doubts += found(
+                self.dispersion.clustered, RollupCode.ROWS_CLUSTER, dispersion=str(self.dispersion)
+            )
+            doubts += found(self.labelled == "entities", RollupCode.ENTITIES_AS_ROWS)
+        is_range = self.trusted == SPAN and method != "independent" and self.entities.total.max() > 1
+        doubts += found(is_range, RollupCode.ONLY_A_RANGE)
+        return replace(fit, diagnostics=fit.diagnostics + doubts, is_range=bool(fit.is_range or is_range))
 
 
 def ask(
@@ -188,19 +218,22 @@ def ask(
     labelled: str | None = None,
     at_least: int = 1,
     universe: int | None = None,
+    scope: Scope = "rows",
     rng: int | np.random.Generator | None = None,
     **options: Any,
 ) -> Question:
     """Check the arguments of `rollup`."""
-    study = gather(validation, target, by_group=True, **options)
-    advice = "make one row for each entity, and use estimate."
-    study.require_plain("A rollup", advice)
-    require_plain("A rollup", *filter(_entities_share_clusters, (validation, target)), advice=advice)
-    grouped = isinstance(validation, Tally) and validation.groups is not None
-    if np.ndim(study.matrix.tp):
+    if not isinstance(validation, Tally) and np.ndim(getattr(validation, "tp", 0)):
         raise InputError("A rollup takes one confusion matrix, not arrays. For topics, use rollup_topics.")
+    own_rows = target is None or (isinstance(target, Tally) and target == validation)
+    validation, target = _without_idle_roles(validation), None if own_rows else _without_idle_roles(target)
+    study = gather(validation, target.pooled if isinstance(target, Tally | Counts) else target, **options)
+    study.require_plain("A rollup", "make one row for each entity, and use estimate.")
+    grouped = isinstance(validation, Tally) and validation.groups is not None
     if labelled not in (None, *LABELLED):
         raise InputError(f"labelled must be one of {words.listed(LABELLED)}, not {labelled!r}.")
+    if scope not in SCOPES:
+        raise InputError(f"scope must be one of {words.listed(SCOPES)}, not {scope!r}.")
     if grouped and labelled is None:
         raise AmbiguousInput("Were single rows labelled, or whole entities?", "labelled", LABELLED)
     if labelled == "entities" and not grouped:
@@ -208,19 +241,20 @@ def ask(
             "Whole labelled entities need rows that carry their entity: name that column with group. If your "
             "confusion matrix counts entities, use estimate with the number of flagged entities."
         )
-    entities = target_entities(study, at_least, universe)
-    return Question(study, entities, labelled if grouped else None, rng)
+    if isinstance(target, Tally):
+        target = aligned(target, as_tally(study.target))
+    counted = study.target if target is None else target
+    entities = count_entities(study, counted, at_least, universe)
+    return Question(study, counted, entities, labelled if grouped else None, scope, rng)
 
 
-def _span(first: EntityFit, second: EntityFit) -> EntityFit:
-    """The range that holds both intervals, with the mean of the two values."""
-    one, other = first.interval, second.interval
-    # Clustering can only lower the share, so where it cannot be measured the first upper limit still holds.
-    high = one.high if np.isnan(other.value) else max(one.high, other.high)
-    return EntityFit(
-        Limits(Interval((one.value + other.value) / 2, min(one.low, other.low), high)),
-        SPAN,
-        "The truth lies between the independent and the clustered formula.",
-        (*first.diagnostics, *second.diagnostics, Diagnostic(RollupCode.REPORT_THE_RANGE)),
-        probability=(first.probability + second.probability) / 2,
-    )
+def _without_idle_roles(side: Any) -> Any:
+    """Without weights that are all alike, or clusters that lie within entities, which a rollup allows for anyway."""
+    if not isinstance(side, Tally):
+        return side
+    if side.mass.sum() ** 2 >= (1 - 1e-12) * side.total * side.mass_square.sum():
+        side = side.without("weight")
+    if side.clusters is not None and side.groups is not None:
+        pairs = np.unique(side.cluster * len(side.groups) + side.group)
+        return side.without("cluster") if len(pairs) == len(side.clusters) else side
+    return side

@@ -22,6 +22,7 @@ class EntityFit(Fit):
     """A method's answer, with each entity's chance of being positive."""
 
     probability: FloatArray
+    is_range: bool = False
 
 
 def no_estimate(
@@ -43,6 +44,8 @@ class Rollup(Estimate):
     at_least: int
     universe: int
     """How many entities the shares are out of."""
+    is_range: bool = False
+    """Whether the data gives only a range. `value` then lies within it: fit for sorting, and not for reporting."""
     _entities: Entities = field(repr=False, compare=False)
     _probability: FloatArray = field(repr=False, compare=False)
 
@@ -85,6 +88,10 @@ class Rollup(Estimate):
     def __str__(self) -> str:
         rule = words.rows(self.at_least, "positive row")
         lead = f"Entities with at least {rule}, out of {words.number(self.universe)}"
-        if self.method == SPAN:
-            lead += f": between {words.percent(self.low)} and {words.percent(self.high)}"
-        return f"{lead}\n{super().__str__()}"
+        answer, *details = super().__str__().splitlines()
+        if self.is_range:
+            limits = f"{words.percent(self.low)} and {words.percent(self.high)}"
+            answer = (
+                f"Corrected share: between {limits} (only a range, at {words.level(self.confidence_level)})"
+            )
+        return "\n".join([lead, answer, *details])

@@ -4,6 +4,8 @@ An entity counts when `at_least` of its rows do. With a `correlation` ρ between
 entity has its own rate θ, from a beta with mean p and variance ρp(1 − p). Errors are independent.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc
@@ -77,69 +79,39 @@ def chance_positive(
 
 
 def raw_share(
-    tpr: ArrayLike,
-    fpr: ArrayLike,
-    prevalence: ArrayLike,
-    lengths: ArrayLike,
-    *,
-    entities: ArrayLike = 1,
-    at_least: int = 1,
-    correlation: ArrayLike = 0.0,
+    tpr: ArrayLike, fpr: ArrayLike, prevalence: ArrayLike, lengths: ArrayLike, **options: Any
 ) -> FloatArray:
-    """The expected share of entities that are flagged. `entities` says how many have each of `lengths`."""
-    chance, count = _by_length(tpr, fpr, prevalence, lengths, entities, at_least, correlation)
+    """The expected share of entities that are flagged.
+
+    The options are `at_least`, `correlation`, and `entities`, which says how many have each of `lengths`.
+    """
+    chance, count = _by_length(tpr, fpr, prevalence, lengths, **options)
     return chance @ count / count.sum()
 
 
-def true_share(
-    prevalence: ArrayLike,
-    lengths: ArrayLike,
-    *,
-    entities: ArrayLike = 1,
-    at_least: int = 1,
-    correlation: ArrayLike = 0.0,
-) -> FloatArray:
-    """The expected share of entities that are truly positive."""
-    return raw_share(1, 0, prevalence, lengths, entities=entities, at_least=at_least, correlation=correlation)
+def true_share(prevalence: ArrayLike, lengths: ArrayLike, **options: Any) -> FloatArray:
+    """The expected share of entities that are truly positive. The options are those of `raw_share`."""
+    return raw_share(1, 0, prevalence, lengths, **options)
 
 
 def raw_bias(
-    tpr: ArrayLike,
-    fpr: ArrayLike,
-    prevalence: ArrayLike,
-    lengths: ArrayLike,
-    *,
-    entities: ArrayLike = 1,
-    at_least: int = 1,
-    correlation: ArrayLike = 0.0,
+    tpr: ArrayLike, fpr: ArrayLike, prevalence: ArrayLike, lengths: ArrayLike, **options: Any
 ) -> FloatArray:
     """The raw share less the true one. For independent rows and one hit, E[(1 − p)^N] − E[(1 − q)^N].
 
     >>> float(raw_bias(tpr=0.75, fpr=0.25, prevalence=0.25, lengths=[0, 1]))
     0.0625
     """
-    raw = raw_share(
-        tpr, fpr, prevalence, lengths, entities=entities, at_least=at_least, correlation=correlation
-    )
-    return raw - true_share(
-        prevalence, lengths, entities=entities, at_least=at_least, correlation=correlation
-    )
+    return raw_share(tpr, fpr, prevalence, lengths, **options) - true_share(prevalence, lengths, **options)
 
 
 def raw_mse(
-    tpr: ArrayLike,
-    fpr: ArrayLike,
-    prevalence: ArrayLike,
-    lengths: ArrayLike,
-    *,
-    entities: ArrayLike = 1,
-    at_least: int = 1,
-    correlation: ArrayLike = 0.0,
+    tpr: ArrayLike, fpr: ArrayLike, prevalence: ArrayLike, lengths: ArrayLike, **options: Any
 ) -> FloatArray:
     """The raw share's bias² + variance over these entities. With one row each, that is `quantlab.mse`."""
-    chance, count = _by_length(tpr, fpr, prevalence, lengths, entities, at_least, correlation)
-    truth = true_share(prevalence, lengths, entities=entities, at_least=at_least, correlation=correlation)
-    return (chance @ count / count.sum() - truth) ** 2 + (chance * (1 - chance)) @ count / count.sum() ** 2
+    chance, count = _by_length(tpr, fpr, prevalence, lengths, **options)
+    bias = chance @ count / count.sum() - true_share(prevalence, lengths, **options)
+    return bias**2 + (chance * (1 - chance)) @ count / count.sum() ** 2
 
 
 def _by_length(
@@ -147,9 +119,10 @@ def _by_length(
     fpr: ArrayLike,
     prevalence: ArrayLike,
     lengths: ArrayLike,
-    entities: ArrayLike,
-    at_least: int,
-    correlation: ArrayLike,
+    *,
+    entities: ArrayLike = 1,
+    at_least: int = 1,
+    correlation: ArrayLike = 0.0,
 ) -> tuple[FloatArray, FloatArray]:
     """The chance of being flagged at each distinct length, along a last axis, and the entities there."""
     common_shape(lengths=lengths, entities=entities)

@@ -16,7 +16,7 @@ from quantlab.errors import InputError
 from quantlab.study import Target, Validation
 
 Outcome = Rollup | InputError
-COLUMNS = ("universe", "raw", "value", "low", "high", "method")
+COLUMNS = ("universe", "raw", "value", "low", "high", "is_range", "method")
 
 
 def rollup_topics(
@@ -40,8 +40,9 @@ def rollup_topics(
     Returns
     -------
     pandas.DataFrame
-        Columns topic, universe, raw, value, low, high, method, error and warnings. A topic that cannot be
-        estimated has NaN for its value, and the reason under error.
+        Columns topic, universe, raw, value, low, high, is_range, method, error and warnings. A topic that
+        cannot be estimated has NaN for its value, and the reason under error. Where is_range is true, report
+        low and high, and not the value.
 
     Examples
     --------
@@ -106,6 +107,7 @@ def topic_row(topic: str, outcome: Outcome) -> dict[str, Any]:
         return {
             "topic": topic,
             **dict.fromkeys(COLUMNS, np.nan),
+            "is_range": False,
             "method": "",
             "error": str(outcome),
             "warnings": "",

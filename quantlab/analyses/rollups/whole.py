@@ -7,19 +7,21 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from quantlab import words
-from quantlab.analyses.rollups.entities import Entities
+from quantlab.analyses.rollups.entities import Entities, by_label_and_output
 from quantlab.analyses.rollups.result import EntityFit, no_estimate
-from quantlab.arrays import FloatArray, ratio
-from quantlab.counts import UNLABELLED, Counts, Tally
+from quantlab.arrays import FloatArray, IntArray, ratio
+from quantlab.counts import UNLABELLED, UNSURE, Counts, Tally
 from quantlab.diagnostics import Diagnostic, found
 from quantlab.diagnostics.rollups import RollupCode
 from quantlab.engine.logistic import fit_logistic
-from quantlab.errors import InputError
-from quantlab.intervals import Interval, z_value
+from quantlab.gathering import gather
+from quantlab.intervals import z_value
 from quantlab.methods.registry import fit_study
 from quantlab.results.joint import Limits
 from quantlab.study import Study
 
+MOST_PARTLY_LABELLED = 0.05
+"""Up to this share of the labelled entities may be left open by their labels. They count as unsure."""
 _SEPARATE = (
     "The classifier catches and falsely flags whole entities at the same rates in the target as among the "
     "labelled entities, which needs entities of similar lengths."
@@ -27,91 +29,96 @@ _SEPARATE = (
 _AS_ROWS = "Here each entity is one row, with its highest score."
 
 
-def entity_tally(rows: Tally, at_least: int = 1) -> Tally:
+def entity_labels(rows: FloatArray, at_least: int) -> IntArray:
+    """From each entity's rows by label and level: 1 or 0 where they settle it, and `UNSURE` where they do not."""
+    counts = rows.sum(-1)
+    cases = [~counts[:, :UNLABELLED].any(1), counts[:, 1] >= at_least, counts[:, 1:].sum(1) < at_least]
+    return np.select(cases, [UNLABELLED, 1, 0], UNSURE)
+
+
+def entity_tally(rows: Tally, at_least: int = 1, labels: IntArray | None = None) -> Tally:
     """One row for each entity of `at_least` rows, with its `at_least`-th highest score and its own group.
 
-    An entity has a label if its labelled rows settle it. One that they leave open is refused.
+    `labels` has one for each entity, in place of those that its rows give it.
     """
-    assert rows.groups is not None
-    total, positives, negatives = (
-        rows.add_up(rows.count * x, "group") for x in (True, rows.label == 1, rows.label == 0)
-    )
-    label = np.select([positives + negatives == 0, positives >= at_least], [UNLABELLED, 1], 0)
-    if (unsettled := (label == 0) & (total - negatives >= at_least)).any():
-        raise InputError(
-            f"Some entities are only partly labelled ({words.listed(rows.groups[unsettled])}), so they may "
-            "or may not be positive. Label all their rows, or say that single rows were labelled "
-            "(labelled='rows')."
-        )
+    labels = entity_labels(by_label_and_output(rows, ()), at_least) if labels is None else labels
+    total = rows.add_up(rows.count, "group")
     order = np.lexsort((-rows.score, -rows.level, rows.group))
     group = np.flatnonzero(total >= at_least)
     cell = order[np.searchsorted(rows.count[order].cumsum(), (total.cumsum() - total)[group] + at_least)]
-    return rows.with_cells(
+    assert rows.groups is not None
+    return Tally.of_cells(
         group=group,
+        groups=rows.groups,
         level=rows.level[cell],
-        label=label[group],
-        fold=np.zeros_like(group),
-        folds=None,
+        label=labels[group],
         count=np.ones(len(group)),
         score_sum=rows.score[cell],
-        left_out={},
+        cuts=rows.cuts,
     )
 
 
-def whole(study: Study, entities: Entities, rng: np.random.Generator) -> EntityFit:
-    """`estimate` for the entities that are still open, plus those that are known to be positive."""
-    assert isinstance(study.validation, Tally)
+def whole(study: Study, target: Tally | Counts, entities: Entities, rng: np.random.Generator) -> EntityFit:
+    """`estimate` for the entities with enough rows to count. `target` has the entities that `study` pools."""
     design, at_least = study.design, entities.at_least
     assumption = f"{design.assumption} {_AS_ROWS}" if design.from_target else _SEPARATE
-    probability = (entities.positives >= at_least).astype(np.float64)
-    labelled = entity_tally(study.validation, at_least).labelled
-    is_open = (entities.total >= at_least) & (entities.positives + entities.negatives == 0)
+    labels, own = (entity_labels(rows, at_least) for rows in (entities.labelled, entities.rows))
+    is_open, probability = (entities.total >= at_least) & (own < 0), (own == 1).astype(np.float64)
     known, size = float(entities.count @ probability), float(entities.count @ is_open)
+    if reasons := _not_whole(entities, labels):
+        return no_estimate(entities, "entity", assumption, reasons)
     if not size:
-        return EntityFit(
-            Limits(entities.share(known, known, known)), "entity", assumption, probability=probability
-        )
-    if not labelled.total:
+        interval = entities.share(known, known, known)
+        return EntityFit(Limits(interval), "entity", assumption, probability=probability)
+    if isinstance(target, Tally):
+        counted = entity_tally(target, at_least, own)
+        rest: Tally | Counts = counted.weighted(~counted.has_label).unlabelled
+    else:
+        rest = Counts(flagged=entities.count @ (entities.flagged >= at_least), total=size)
+    source = target if entities.labels_known else study.validation
+    assert isinstance(source, Tally)
+    labelled = entity_tally(source, at_least, labels)
+    if not labelled.labels:
         reason = Diagnostic(RollupCode.NO_LONG_ENTITY, {"rows": words.rows(at_least)})
         return no_estimate(entities, "entity", assumption, (reason,))
-    target = _open_entities(study, entities)
-    pooled = target.pooled if isinstance(target, Tally) else target
-    by_entity = replace(study, validation=labelled.pooled, target=pooled, by_group=False)
-    fit = fit_study("auto", by_entity, rng)
-    value = float(fit.interval.value)
-    doubts = tuple(replace(each, remark=RollupCode.OF_ENTITIES) for each in fit.diagnostics)
-    doubts += _not_whole(study, labelled)
-    if np.isnan(value):
-        return no_estimate(entities, "entity", assumption, doubts)
-    counted = [entities.total[is_open], entities.flagged[is_open]]
-    probability[is_open] = _probabilities(study, labelled, target, counted, entities.count[is_open], value)
-    shares = (known + size * np.array(_for_these_entities(fit.joint.limits, by_entity))) / entities.universe
-    return EntityFit(Limits(Interval(*shares)), "entity", assumption, doubts, probability=probability)
-
-
-def _not_whole(study: Study, labelled: Tally) -> tuple[Diagnostic, ...]:
-    """A warning for negative entities that have more rows in the target. Other data may merely reuse a name."""
-    validation, target = study.validation, study.target
-    if not study.design.from_target or not (isinstance(validation, Tally) and isinstance(target, Tally)):
-        return ()
-    assert labelled.groups is not None
-    names = labelled.groups[labelled.group[labelled.label == 0]]
-    seen, held = (
-        np.append(side.add_up(side.count, "group"), 0)[side.group_positions(names)]
-        for side in (validation, target)
+    among = entities.labels_known and design.from_target
+    by_entity = gather(
+        (labelled if among else labelled.weighted(labelled.label != UNLABELLED)).pooled,
+        None if among else rest.pooled,
+        sampling=study.sampling,
+        threshold=study.threshold,
+        bands=study.bands,
+        confidence_level=study.confidence_level,
+        scope="rows" if among else "population",
     )
-    return found((held > seen).any(), RollupCode.NOT_WHOLE, entities=words.listed(names[held > seen]))
+    fit = fit_study("auto", by_entity, rng)
+    doubts = tuple(replace(each, remark=RollupCode.OF_ENTITIES) for each in fit.diagnostics)
+    if np.isnan(fit.interval.value):
+        return no_estimate(entities, "entity", assumption, doubts)
+    if among:
+        numbers = labelled.total * np.array(fit.interval)
+    else:
+        numbers = known + size * _for_these_entities(fit.joint.limits, by_entity)
+    logits = _logits(
+        study, source, labelled.labelled, rest, [entities.total[is_open], entities.flagged[is_open]]
+    )
+    probability[is_open] = _with_mean(logits, entities.count[is_open], (numbers[0] - known) / size)
+    return EntityFit(Limits(entities.share(*numbers)), "entity", assumption, doubts, probability=probability)
 
 
-def _open_entities(study: Study, entities: Entities) -> Tally | Counts:
-    if isinstance(study.target, Counts):
-        flagged, total = (
-            entities.count @ (x >= entities.at_least) for x in (entities.flagged, entities.total)
-        )
-        return Counts(flagged=flagged, total=total)
-    rows = study.target if study.labels_known else study.target.unlabelled
-    target = entity_tally(rows, entities.at_least)
-    return target.weighted(target.label == UNLABELLED)
+def _not_whole(entities: Entities, labels: IntArray) -> tuple[Diagnostic, ...]:
+    """Signs that single rows were labelled: entities left open, or entities surely far shorter than the target's."""
+    partly, labelled = (labels == UNSURE).sum(), (labels != UNLABELLED).sum()
+    if partly > MOST_PARTLY_LABELLED * labelled:
+        return found(True, RollupCode.NOT_WHOLE, partly=partly, labelled=labelled)
+    ours, weights = entities.labelled.sum((1, 2))[labels != UNLABELLED], entities.count * (entities.total > 0)
+    logs = np.log(np.maximum(entities.total, 1))
+    mean = np.average(logs, weights=weights)
+    variance = max(np.average((logs - mean) ** 2, weights=weights), np.log(ours).var())
+    is_sure = mean - np.log(ours).mean() > 4 * np.sqrt(variance * (1 / labelled + 1 / weights.sum()))
+    theirs = np.average(entities.total, weights=weights)
+    is_short = is_sure and ours.mean() < 0.6 * theirs and not entities.labels_known
+    return found(is_short, RollupCode.TOO_SHORT, labelled=ours.mean().round(1), target_rows=round(theirs, 1))
 
 
 def _for_these_entities(limits: Limits, study: Study) -> FloatArray:
@@ -131,30 +138,28 @@ def _for_these_entities(limits: Limits, study: Study) -> FloatArray:
     return np.clip([share.value, share.value - below, share.value + above], 0, 1)
 
 
-def _probabilities(
-    study: Study,
-    labelled: Tally,
-    target: Tally | Counts,
-    counted: list[FloatArray],
-    repeats: FloatArray,
-    share: float,
+def _logits(
+    study: Study, rows: Tally, labelled: Tally, rest: Tally | Counts, counted: list[FloatArray]
 ) -> FloatArray:
-    """A logistic regression on length, flags and score, shifted so that its mean is `share`."""
-    validation = study.validation
-    assert isinstance(validation, Tally) and validation.groups is not None
-    counts, at = validation.counts(study.cut, by="group"), validation.groups.get_indexer(labelled.groups)
-    total, flagged = np.hstack([[counts.total[at], counts.flagged[at]], counted])
+    """The open entities' log odds, by a regression of the `labelled` ones on length, flags and highest score."""
+    at = rows.group_positions(labelled.groups)
+    theirs = [rows.add_up(rows.count, "group")[at], rows.counts(study.cut, by="group").flagged[at]]
+    total, flagged = np.hstack([theirs, counted])
     columns = [np.log(total), np.log1p(flagged), flagged > 0]
-    if study.scores and isinstance(target, Tally):
-        score = np.append(labelled.score, target.score)
-        unit = labelled.has_probabilities and target.has_probabilities
+    if study.scores and isinstance(rest, Tally):
+        score = np.append(labelled.score, rest.score)
+        unit = labelled.has_probabilities and rest.has_probabilities
         columns.append(logit(np.clip(score, 1e-6, 1 - 1e-6)) if unit else np.arcsinh(score))
     x = np.stack(columns, -1)
     x = np.column_stack([np.full(len(x), 5), ratio(x - x.mean(0), x.std(0).round(9), empty=0.0)])
-    slopes = fit_logistic(
+    fit = fit_logistic(
         x[: len(at)], labelled.label.astype(np.float64), labelled.count, np.full(x.shape[1], 0.5)
-    ).coefficients
-    logits = np.clip(x[len(at) :] @ slopes, -30, 30)
-    share = np.clip(share, 1e-12, 1 - 1e-12)
-    shift = brentq(lambda s: np.average(expit(logits + s), weights=repeats) - share, -60, 60)
+    )
+    return np.asarray(np.clip(x[len(at) :] @ fit.coefficients, -30, 30))
+
+
+def _with_mean(logits: FloatArray, weights: FloatArray, mean: float) -> FloatArray:
+    """Chances from log odds, all shifted alike so that they have this mean."""
+    mean = np.clip(mean, 1e-12, 1 - 1e-12)
+    shift = brentq(lambda s: np.average(expit(logits + s), weights=weights) - mean, -60, 60)
     return np.asarray(expit(logits + shift))

@@ -2,12 +2,14 @@
 
 import argparse
 
+from quantlab import words
 from quantlab.analyses.rollups.overall import LABELLED, METHODS
 from quantlab.analyses.rollups.topics import each_topic, named_entities, part_rollup, topic_table
 from quantlab.cli.inputs import add_analysis_arguments, analysis_options, load
-from quantlab.cli.output import add_output, emit, emit_table, save
+from quantlab.cli.output import add_output, emit, emit_shown, save
 from quantlab.cli.progress import progress_bar
 from quantlab.counts.parts import single
+from quantlab.study import SCOPES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--universe", type=int, metavar="N", help="the number of entities, if some have no rows"
     )
+    parser.add_argument(
+        "--scope",
+        choices=SCOPES,
+        default="rows",
+        help="exactly these entities (the default), or their population",
+    )
     add_output(parser, "each entity's probability, or with several topics their table")
 
 
@@ -32,6 +40,7 @@ def run(args: argparse.Namespace) -> None:
         "labelled": args.labelled,
         "at_least": args.at_least,
         "universe": universe,
+        "scope": args.scope,
     }
     if only is not None or len(parts) == 1:
         topic, part = single(parts, only)
@@ -51,4 +60,6 @@ def run(args: argparse.Namespace) -> None:
         for row in table.to_dict("records")
         if row[column]
     ]
-    emit_table(args, table, said, hidden=("error", "warnings"))
+    shown = table[["topic", "universe"]].join(table[["raw", "value", "low", "high"]].map(words.percent))
+    shown = shown.assign(value=shown["value"].mask(table["is_range"], "a range"), method=table["method"])
+    emit_shown(args, table, shown, said)

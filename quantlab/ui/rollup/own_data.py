@@ -24,7 +24,7 @@ from quantlab.ui.panel import data_panel
 
 TITLES = {
     "entity": "Whole entities",
-    "small-area": "Groups model",
+    "small-area": "Labels by entity",
     SPAN: "Range of both",
     "independent": "Independent",
     "clustered": "Clustered",
@@ -81,7 +81,7 @@ def own_data() -> None:
         code = f"{inputs.loading}\nresult = {call}\nprint(result)\nprint(result.by_length)"
     else:
         _methods(question, data.part)
-        code = inputs.code_for_methods("rollup", ["auto", *_rivals(question)], **options)
+        code = inputs.code_for_methods("rollup", ["auto", *question.rivals], **options)
     show.method(f"Method: {result.method}. Assumed: {result.assumption}")
     show.method(
         "Only the rows given are corrected. Positives that an earlier keyword search missed stay missed."
@@ -101,8 +101,11 @@ def _options(inputs: Inputs) -> dict[str, Any]:
             0,
             help="They stay in the denominator. At 0, it is the entities in the data, over all topics.",
         )
+        scopes = {"rows": "Exactly these entities", "population": "What they are a sample of"}
+        scope = controls.choice("The answer is about", "about", scopes, "rows")
     return {
         "labelled": labelled,
+        "scope": scope,
         "at_least": at_least,
         "universe": universe or named_entities(inputs.data.parts),
     }
@@ -121,9 +124,10 @@ def _headline(result: Rollup, question: Question, topic: str) -> None:
     )
     of = f"of the {words.number(result.universe)} entities have {rule}"
     raw = f"The classifier flags {words.percent(result.raw)}."
-    if result.method == SPAN and not math.isnan(result.value):
+    if result.is_range:
         show.answer(
-            f"{topic}Between **{words.percent(result.low)} and {words.percent(result.high)}** {of}. {raw}"
+            f"{topic}Between **{words.percent(result.low)} and {words.percent(result.high)}** {of}. "
+            f"The data gives only a range. {raw}"
         )
     elif math.isnan(result.value):
         show.answer(f"{topic}**It cannot be estimated** how many {of}. {raw}")
@@ -136,14 +140,10 @@ def _headline(result: Rollup, question: Question, topic: str) -> None:
         frame.go("plan_labels", "Plan to label whole entities", {"unit": "entities", "from": "guess"})
 
 
-def _rivals(question: Question) -> list[str]:
-    return [method for method in question.methods if method != question.trusted]
-
-
 def _methods(question: Question, part: Part) -> None:
     with st.spinner("Running each method"):
         results = {TITLES[question.trusted]: question.answer()}
-        results |= {TITLES[method]: question.answer(method) for method in _rivals(question)}
+        results |= {TITLES[method]: question.answer(method) for method in question.rivals}
     show.remark(f"**Trusted here: {TITLES[question.trusted].lower()}.** {REASONS[question.trusted]}")
     show.remark(show.text(question.dispersion))
     truth = None if part.truth is None else true_entity_share(part.truth, question.entities)
@@ -154,6 +154,7 @@ def _methods(question: Question, part: Part) -> None:
     )
     fields = ("method", "raw", "value", "low", "high", "assumption")
     table = pd.DataFrame([{name: getattr(result, name) for name in fields} for result in results.values()])
+    table["value"] = table["value"].mask([result.is_range for result in results.values()])
     with show.folded("The table"):
         show.table(table, "Methods", shares=fields[1:5])
 
@@ -170,12 +171,9 @@ def _topics(inputs: Inputs, options: dict[str, Any]) -> None:
     table = remembered((inputs.data.key, *inputs.options.values(), *options.values()), work)
     bar.empty()
     show.warnings(f"{row.topic}: {row.error}" for row in table[table["error"] != ""].head(5).itertuples())
-    spans = "From a matrix alone, report the interval: the point is only midway between two formulas."
-    show.figure(
-        shares(table, "topic", "entities"),
-        "All topics",
-        caption=spans if (table["method"] == SPAN).any() else "",
-    )
+    table = table.assign(value=table["value"].mask(table["is_range"]))
+    caption = "Where there is no point, the data gives only a range." if table["is_range"].any() else ""
+    show.figure(shares(table, "topic", "entities"), "All topics", caption=caption)
     if inputs.data.across_topics:
         show.remark(inputs.data.across_topics)
     show.table(table, "All topics", shares=("raw", "value", "low", "high"))

@@ -135,9 +135,11 @@ def _picture(
         table = remembered(
             (view, scenario, labels, seed), lambda: studies.by_correlation(scenario, labels, seed), "Fitting"
         )
+        runs, size = studies.fitted_universes(scenario)
         caption = (
             "When positives gather in a few companies, the independent formula spreads them over too many, and "
-            f"overshoots. The clustered formula measures the gathering from the flags. {_BOTH}"
+            f"overshoots. The clustered formula measures the gathering from the flags. Lines are closed forms; "
+            f"each marker is from {words.rows(runs, 'simulated run')} of {size:,} companies."
         )
         return table, plots.correlations(table), "Each method's bias against the correlation", caption
     table = studies.by_length(scenario, sample)
