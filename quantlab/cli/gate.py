@@ -10,7 +10,9 @@ import pandas as pd
 from quantlab import words
 from quantlab.cli.output import say
 from quantlab.errors import InputError
+from quantlab.intervals import Interval
 from quantlab.results.share import Difference, Estimate, shown
+from quantlab.results.simultaneous import simultaneous
 
 PASSED, FAILED, UNDECIDED = 0, 1, 3
 
@@ -19,7 +21,8 @@ def add_gate(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
         "exit status",
         "0 if the whole interval is on the good side, 1 if it is wholly on the bad side, 3 if the data cannot "
-        "tell, and 2 for bad input. X is a share (0.8 or 80%), a rating, or a difference of two.",
+        "tell or gives no estimate, and 2 for bad input. A table's intervals are read together. X is a share "
+        "(0.8 or 80%), a rating, or a difference of two.",
     )
     group.add_argument("--fail-under", type=_limit, metavar="X", help="the least value that is good")
     group.add_argument("--fail-over", type=_limit, metavar="X", help="the most that is good")
@@ -39,7 +42,10 @@ def is_gated(args: argparse.Namespace) -> bool:
 def gate(
     args: argparse.Namespace, result: Estimate | Difference | pd.DataFrame, *, whole: bool = True
 ) -> None:
-    """Set `args.status`. A table passes if all its rows do, and if it is `whole`; it fails if any row does."""
+    """Set `args.status`. A table passes if all its rows do, and if it is `whole`; it fails if any row does.
+
+    Many rows give many chances to fail by luck, so a failure goes by limits that hold for all of them together.
+    """
     if not is_gated(args):
         return
     bounds = result.attrs.get("bounds") if isinstance(result, pd.DataFrame) else result.bounds
@@ -48,16 +54,25 @@ def gate(
     if isinstance(result, Difference):
         least, most, unit = least - most, most - least, partial(shown, result)
     under, over = _limits(args, least, most)
-    low, high = (np.asarray(limit, dtype=np.float64) for limit in (result.low, result.high))
-    good, bad = (low >= under) & (high <= over), (high < under) | (low > over)
+    each = Interval(*(np.asarray(x, dtype=np.float64) for x in (result.value, result.low, result.high)))
+    missing = np.isnan(each.value)
+    together = each if missing.size == 1 else simultaneous(each, args.confidence_level, (least, most))
+    good = (each.low >= under) & (each.high <= over) & ~missing
+    bad = ((together.high < under) | (together.low > over)) & ~missing
     sides = (("at least", under), ("at most", over))
     wanted = " and ".join(f"{side} {unit(limit)}" for side, limit in sides if np.isfinite(limit))
-    what = "every true value" if low.size > 1 else "the true value"
+    what = "every true value" if bad.size > 1 else "the true value"
+    limits = "the intervals read together" if bad.size > 1 else "the interval"
     if bad.any():
-        which = f"{bad.sum():,} of {bad.size:,} true values" if low.size > 1 else what
-        args.status, said = FAILED, f"Failed: {which} cannot be {wanted}, going by the interval."
+        which = f"{bad.sum():,} of {bad.size:,} true values" if bad.size > 1 else what
+        args.status, said = FAILED, f"Failed: {which} cannot be {wanted}, going by {limits}."
     elif good.all() and whole:
         args.status, said = PASSED, f"Passed: {what} is {wanted}, going by the interval."
+    elif missing.any() or not whole:
+        args.status, said = (
+            UNDECIDED,
+            f"Undecided: without an estimate, it is not known whether {what} is {wanted}.",
+        )
     else:
         args.status, said = UNDECIDED, f"Undecided: the data cannot tell whether {what} is {wanted}."
     say([f"{said} Exit status {args.status}."])
