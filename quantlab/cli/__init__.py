@@ -4,15 +4,20 @@ import argparse
 import importlib
 import pkgutil
 import sys
+import traceback
 from collections.abc import Sequence
 from contextlib import nullcontext
 from importlib.metadata import version
 from typing import NoReturn
 
 from quantlab.cli import commands, dashboard
+from quantlab.cli.inputs import one_group_a_flag
 from quantlab.cli.output import NOTES, WARNINGS, flag, print_notes, spare_inputs, spell_out
 from quantlab.cli.progress import clock
 from quantlab.errors import AmbiguousInput, InputError
+
+CRASHED = 70
+"""The exit status of a fault in the program. Python's own would be 1, which says that a gate has failed."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -49,13 +54,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     spell_out()
     args = argparse.Namespace(status=0, argv=sys.argv[1:] if argv is None else argv)
     try:
-        _parser().parse_args(argv, args)
+        _parser().parse_args(one_group_a_flag(args.argv), args)
         spare_inputs(args)
         with nullcontext() if args.run is dashboard.run else clock():
             args.run(args)
         print_notes()
     except AmbiguousInput as asked:
-        answer = " | ".join(str(choice) or '""' for choice in asked.choices) or "NUMBER"
+        answer = (
+            " | ".join('""' if choice is False else str(choice) or '""' for choice in asked.choices)
+            or "NUMBER"
+        )
         return _refuse(f"{asked.question} Answer with {flag(asked.argument)} {answer}")
     except InputError as error:
         return _refuse(str(error))
@@ -65,6 +73,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _refuse(f"{error.filename or 'Standard output'}: {error.strerror}")
     except KeyboardInterrupt:
         return 130
+    except MemoryError:
+        return _refuse("There is not enough memory for these files. Count them first with `quantlab tally`.")
+    except Exception:
+        traceback.print_exc()
+        print("quantlab: This is a fault in quantlab, not in your files.", file=sys.stderr)
+        return CRASHED
     return int(args.status)
 
 

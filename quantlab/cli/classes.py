@@ -23,7 +23,7 @@ SIZES = "TARGET may also be the size of each predicted class, in any unit: fores
 
 def study_of(args: argparse.Namespace, **more: Any) -> Study:
     """The study that the arguments name. Files of several classes keep them all, unless one is asked for."""
-    sizes = _typed_sizes(args)
+    sizes, args.read_bounds = _typed_sizes(args), args.read_bounds or ""
     if sizes is not None or args.read_positive == EVERY_CLASS:
         args.read_classes, args.read_positive = args.read_classes or ALL, None
     try:

@@ -1,61 +1,100 @@
 """The arguments that the commands share, and the reading of the files that they name."""
 
 import argparse
+import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from quantlab.analyses.thresholds.rules import rule_if_needed
-from quantlab.cli.output import add_json, add_report, flag, say, warn
+from quantlab.cli.output import add_json, add_report, flag, say, spare_inputs, warn
 from quantlab.cli.progress import progress_bar
-from quantlab.cli.sheets import add_sheet_flags, from_sheets
+from quantlab.cli.sheets import add_sheet_flags, after_sheets, sheet_answers
 from quantlab.counts import Counts
 from quantlab.counts.parts import Part, single
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.readers import ANSWERS, LabellingSheet, Reading, read_beside, read_file
-from quantlab.readers.pairing import has_validation, paired, shared_count
-from quantlab.readers.ratings import ratings_question
-from quantlab.readers.roles.finder import MissingColumn
+from quantlab.loading import File, Loaded, kind_of
+from quantlab.loading import load as load_files
+from quantlab.loading.files import Purpose
+from quantlab.loading.loader import NoLabels
+from quantlab.readers import ANSWERS, Reading
+from quantlab.readers.files import SHEET_MARK
 from quantlab.study import REPLICATES, SAMPLINGS
 
 _TWO_COUNTS = re.compile(r"\s*(-?\d+(?:[,_]\d{3})*)\s*(?:/|of)\s*(-?\d+(?:[,_]\d{3})*)\s*")
-_OF_THE_LABELS = (
-    "label",
-    "combine",
-    "fold",
-    "split",
-    "validation",
-    "truth",
-    "positives",
-    "negatives",
-    "averaged_over",
-)
+_LIKE_A_PATH = re.compile(r"[/\\*]|\.[a-z]{2,}$")
 
 
 def add_reading_flags(parser: argparse.ArgumentParser, *, target: bool = False) -> None:
-    """One flag for each answer that a file can need; with `target`, a `--target-` twin of each."""
+    """--labels, and a flag for each answer that a file can need; with `target`, a `--target-` twin of each."""
+    parser.add_argument(
+        "--labels",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE",
+        help="tables of labels to join to the rows by id, or filled labelling sheets",
+    )
     group = parser.add_argument_group(
         "how to read the files",
         "Needed only where a file does not settle it."
         + (" Put target- in front (--target-score) to speak of the target's file alone." if target else ""),
     )
     kinds: dict[object, dict[str, Any]] = {
-        list: {"type": float, "nargs": "+"},
+        list: {"nargs": "+", "action": _Numbers},
         tuple: {"nargs": "+", "action": _Names},
         bool: {"action": "store_const", "const": True},
     }
     for name, answer in ANSWERS.items():
-        kind = kinds.get(answer.type, {"type": answer.type})
-        said = answer.help.replace("%", "%%") + (
-            ", with commas between and --combine" if name == "label" else ""
-        )
+        if name == "blank":  # It is among the flags for sheets.
+            continue
+        kind = {"action": _Crossed} if name == "group" else kinds.get(answer.type, {"type": answer.type})
+        said = answer.help.replace("%", "%%") + (", with commas between" if name == "label" else "")
         group.add_argument(flag(name), dest=f"read_{name}", metavar="X", help=said, **kind)
         if target:
             group.add_argument(flag(f"target_{name}"), dest=f"target_{name}", help=argparse.SUPPRESS, **kind)
-    for name in ("weight", "cluster"):
+    for name in ("weight", "cluster", "stratum"):
         said = f"No column is a {name}, though one may look like it"
         group.add_argument(flag(f"no_{name}"), dest=f"read_{name}", action="store_const", const="", help=said)
+
+
+class _Numbers(argparse.Action):
+    """Numbers, also in one word as a question offers them: "1 5". An empty word is none."""
+
+    def __call__(self, parser: Any, namespace: object, values: Any, option_string: Any = None) -> None:
+        try:
+            setattr(namespace, self.dest, [float(number) for value in values for number in value.split()])
+        except ValueError:
+            parser.error(f"argument {option_string}: takes numbers, not {' '.join(values)!r}")
+
+
+class _Crossed(argparse.Action):
+    """A flag that names one more column each time that it is given."""
+
+    def __call__(self, parser: object, namespace: object, values: Any, option_string: object = None) -> None:
+        earlier = getattr(namespace, self.dest)
+        names = [earlier] if isinstance(earlier, str) else earlier or []
+        setattr(namespace, self.dest, [*names, values] if any(names) and values else values)
+
+
+def _exists(text: str) -> bool:
+    """Unlike Path.exists, this is False for text that is too long to be a path."""
+    return os.path.exists(text)  # noqa: PTH110
+
+
+def one_group_a_flag(argv: Sequence[str]) -> list[str]:
+    """Repeats --group before each further column. argparse would take the files that follow for columns too.
+
+    >>> one_group_a_flag(["--group", "outlet", "year", "rows.csv"])
+    ['--group', 'outlet', '--group', 'year', 'rows.csv']
+    """
+    words: list[str] = []
+    for word in argv:
+        is_column = not (re.match(r"-|.*=|\d+ of ", word) or _LIKE_A_PATH.search(word) or _exists(word))
+        follows = words[-2:-1] in (["--group"], ["--target-group"])
+        words += [words[-2], word] if follows and is_column else [word]
+    return words
 
 
 class _Names(argparse.Action):
@@ -70,7 +109,8 @@ def add_files(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "validation",
         metavar="VALIDATION",
-        help="a file with a confusion matrix or labelled rows, a filled labelling sheet, or tp=135,fp=15,fn=30,tn=70",
+        help="a confusion matrix, labelled rows, a filled labelling sheet, tp=135,fp=15,fn=30,tn=70, or with --labels "
+        "any rows or logs",
     )
     parser.add_argument(
         "target",
@@ -78,6 +118,7 @@ def add_files(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         help="a file with the rows to count, or two counts such as 400/1000 (default: VALIDATION's own rows)",
     )
+    parser.add_argument("more", metavar="MORE", nargs="*", help="more logs or tables with rows to count")
     parser.add_argument("--only", metavar="TOPIC", help="one topic or class, where the files have several")
     add_json(parser)
     add_report(parser)
@@ -120,7 +161,7 @@ def add_bands(parser: argparse.ArgumentParser) -> None:
 
 
 def analysis_options(args: argparse.Namespace) -> dict[str, Any]:
-    """The keyword arguments that `estimate`, `estimate_groups` and `rollup` share. Call it after `load`."""
+    """The keyword arguments that `estimate`, `estimate_groups` and `rollup` share. Call it after `loaded`."""
     if args.sampling is None:
         raise AmbiguousInput("How were the labelled rows chosen? No default is safe.", "sampling", SAMPLINGS)
     return {
@@ -144,89 +185,86 @@ def reading_answers(args: argparse.Namespace, prefix: str = "read") -> dict[str,
     return answers
 
 
-def read(source: str, **answers: Any) -> Reading:
-    """Read a file, or a matrix typed in its place, and say what was read."""
-    typed = "=" in source and not re.search(r"[/\\*]|\.[a-z]{2,}$", source) and not Path(source).exists()
-    with progress_bar(source) as progress:
-        reading = read_file(source.encode() if typed else Path(source), progress=progress, **answers)
-    say([f"{source}: {' '.join(reading.notes)}"])
-    return reading
+def files_named(names: Iterable[str | None], purpose: Purpose | None) -> list[File]:
+    """Each is a path, NAME=PATH, or numbers that are typed in a file's place."""
+    files = []
+    for text in filter(None, names):
+        source: Any = Path(text)
+        title, _, path = text.partition("=")
+        if _exists(text):
+            files.append(File(source, purpose, text))
+        elif counts := _TWO_COUNTS.fullmatch(text):
+            flagged, total = (re.sub("[,_]", "", count) for count in counts.groups())
+            files.append(File(Counts(flagged=flagged, total=total), purpose, text))
+        elif path and (_exists(path) or (_LIKE_A_PATH.search(path) and not _LIKE_A_PATH.search(title))):
+            files.append(File(Path(path), purpose, path, title))
+        else:
+            files.append(
+                File(text.encode() if path and not _LIKE_A_PATH.search(text) else source, purpose, text)
+            )
+    return files
 
 
-def read_target(args: argparse.Namespace, validation: Reading | None) -> Reading:
-    """TARGET: two counts, or a file that is read to match the validation's."""
-    if (counts := _TWO_COUNTS.fullmatch(args.target)) and not Path(args.target).exists():
-        flagged, total = (re.sub("[,_]", "", count) for count in counts.groups())
-        return Reading(parts={"": Part(target=Counts(flagged=flagged, total=total))})
-    shared = {k: v for k, v in reading_answers(args).items() if validation is None or k not in _OF_THE_LABELS}
-    own = reading_answers(args, "target")
+def read_files(args: argparse.Namespace, files: Sequence[File], **more: Any) -> Loaded:
+    """Load these files with those of --earlier and --labels, under the reading flags, and say what was read."""
+    files = [*files_named(args.earlier, "validation"), *files, *files_named(args.labels, "labels")]
+    for name, file in zip(args.earlier, files, strict=False):
+        if kind_of(file) not in ("sheet", ""):
+            raise InputError(
+                f"{name} is no labelling sheet, or has lost its column {SHEET_MARK!r}. Every file after --earlier "
+                "is taken for a sheet, so give TARGET before that flag."
+            )
+    answers = (
+        reading_answers(args) | sheet_answers(args) | {"only": getattr(args, "only", None), "texts": False}
+    )
+    answers |= {f"target_{name}": value for name, value in reading_answers(args, "target").items()}
     try:
-        with progress_bar(args.target) as progress:
-            reading = read_beside(validation, Path(args.target), shared, progress=progress, **own)
+        found = load_files(files, progress=progress_bar, **answers | more)
     except AmbiguousInput as asked:
-        raise AmbiguousInput(
-            f"{args.target}: {asked.question}", f"target_{asked.argument}", asked.choices
-        ) from None
-    say([f"{args.target}: {' '.join(reading.notes)}"])
-    return reading
+        argument = "sheet" if asked.argument == "tab" else asked.argument
+        raise AmbiguousInput(asked.question, argument, asked.choices) from None
+    except NoLabels as error:
+        raise InputError(f"{error} The flags are --label and --labels.") from None
+    spare_inputs(argparse.Namespace(**vars(args), files=[each.name for each in found.opened]))
+    say(found.notes)
+    warn(found.warnings)
+    return found
+
+
+def loaded(args: argparse.Namespace, **more: Any) -> Loaded:
+    """What VALIDATION, TARGET and the flags name. Sheets set the flags of their design."""
+    first = files_named([args.validation], "validation")
+    rest = [args.target, *getattr(args, "more", ())]
+    # Logs have no labels of their own, so several are one set of rows, unless the labels are said to be of other data.
+    together = (
+        first and args.labels and args.target and args.sampling != "separate" and kind_of(first[0]) == "log"
+    )
+    others = files_named(rest, "validation" if together else "target")
+    found = read_files(
+        args, [*first, *others, *files_named([getattr(args, "against", None)], "against")], **more
+    )
+    if first and found.labelled is None:
+        raise InputError(
+            f"{args.validation} has no true labels. Name their column with --label, or give --labels."
+        )
+    if found.filled is not None:
+        after_sheets(args, found)
+    if (threshold := getattr(args, "threshold", None)) is not None:
+        _say_the_rule(threshold, *filter(None, (found.labelled, found.counted)))
+    return found
+
+
+def load_readings(args: argparse.Namespace) -> tuple[Mapping[str, Part], Any, Any]:
+    found = loaded(args)
+    return found.parts, found.labelled, found.counted or found.labelled
 
 
 def load_both(args: argparse.Namespace) -> tuple[Mapping[str, Part], Reading]:
-    """The validation and target of each topic, and the reading that the target comes from."""
-    parts, _, target = load_readings(args)
-    return parts, target
+    return load_readings(args)[::2]
 
 
-def load_readings(args: argparse.Namespace) -> tuple[Mapping[str, Part], Reading, Reading]:
-    """The validation and target of each topic, and how the file of each side was read."""
-    answers, second = reading_answers(args), args.target not in (None, args.validation)
-    unmet: dict[str, MissingColumn] = {}
-    while True:
-        try:
-            validation = read(args.validation, **answers)
-            break
-        except LabellingSheet:
-            # Flags for the target alone are meant for the second one, if there is one.
-            own = {} if getattr(args, "against", None) else reading_answers(args, "target")
-            parts, reading = from_sheets(args, reading_answers(args) | own)
-            return parts, reading, reading
-        except MissingColumn as error:  # It may be the target's.
-            if not second or error.argument in _OF_THE_LABELS:
-                raise
-            unmet[error.argument] = error
-            del answers[error.argument]
-        except AmbiguousInput as asked:
-            raise _or_ratings(asked, args.validation, answers) from None
-    if args.earlier:
-        raise InputError(f"--earlier goes with a labelling sheet, and {args.validation} is none.")
-    if not has_validation(validation.parts):
-        raise InputError(f"{args.validation} has no true labels. Name their column with --label.")
-    target = read_target(args, validation) if second else validation
-    for argument, missing in unmet.items():
-        if argument not in target.answers:
-            raise missing
-    if any(isinstance(part.target, Counts) for part in target.parts.values()):  # A tally carries this itself.
-        warn(
-            f"Column {name!r} looks like a {role}, and is not used. Name it with --{role}, or say --no-{role}."
-            for role, name in target.unused.items()
-        )
-    if args.only is None:
-        warn(shared_count(validation.parts, target.parts))
-    if (threshold := getattr(args, "threshold", None)) is not None:
-        _say_the_rule(threshold, validation, target)
-    return paired(validation.parts, target.parts) if second else validation.parts, validation, target
-
-
-def _or_ratings(asked: AmbiguousInput, source: str, answers: Mapping[str, Any]) -> AmbiguousInput:
-    """A question about classes is the wrong one where the labels are ratings."""
-    rated = ratings_question(Path(source), answers) if Path(source).is_file() else None
-    if rated is None:
-        return asked
-    bounds = "--bounds {:g} {:g}".format(*rated.likely)
-    question = (
-        f"{rated.question} If so, give the ends of their scale, as in {bounds}. If not: {asked.question}"
-    )
-    return AmbiguousInput(question, asked.argument, asked.choices)
+def read_target(args: argparse.Namespace, validation: None) -> Any:
+    return loaded(args).counted
 
 
 def _say_the_rule(threshold: float, *readings: Reading) -> None:
@@ -242,5 +280,5 @@ def _say_the_rule(threshold: float, *readings: Reading) -> None:
 
 def load(args: argparse.Namespace) -> Mapping[str, Part]:
     """The validation and target of each topic; one part named "" where there are no topics."""
-    parts, _ = load_both(args)
+    parts = loaded(args).parts
     return parts if args.only is None else dict([single(parts, args.only)])

@@ -8,13 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from quantlab.cli.output import flag, say, warn
-from quantlab.counts.parts import Part
-from quantlab.errors import AmbiguousInput, InputError
+from quantlab.cli.output import flag, say
+from quantlab.errors import InputError
+from quantlab.loading import Loaded
 from quantlab.planning.plan import plan_labels
-from quantlab.readers import Reading
-from quantlab.readers.files import SHEET_MARK
-from quantlab.sheets import BLANKS, FilledSheet, is_sheet, read_sheet
+from quantlab.sheets import BLANKS, FilledSheet, is_sheet
 
 
 def add_sheet_flags(parser: argparse.ArgumentParser) -> None:
@@ -41,53 +39,33 @@ def add_sheet_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def sheet_answers(args: argparse.Namespace) -> dict[str, Any]:
+    """The flags about sheets, as `load` takes them. One value speaks of every sheet that is in doubt."""
+    given = {name: getattr(args, name) for name in ("blank", "down_to")}
+    answers = {name: values[0] if len(values) == 1 else values for name, values in given.items() if values}
+    return answers | ({"same_target": True} if args.same_target else {})
+
+
+def after_sheets(args: argparse.Namespace, found: Loaded) -> None:
+    """Set the flags of the sheets' design, and say how far their labels have got."""
+    assert found.filled is not None
+    take_design(args, found.design)
+    if getattr(args, "labelled", "") is None and found.filled.rows.groups is not None:
+        args.labelled = found.filled.labelled
+    say(_standing(found.filled, found, args))
+
+
 def sheets_given(args: argparse.Namespace) -> list[str]:
-    """The sheets among the files. One that stands in the place of TARGET joins those of --earlier."""
     if args.target and is_sheet(Path(args.target)):
         args.earlier, args.target = [*args.earlier, args.target], None
     last = [args.validation] if args.validation and is_sheet(Path(args.validation)) else []
     return [*args.earlier, *last]
 
 
-def read_sheets(args: argparse.Namespace, sheets: Sequence[str], answers: Mapping[str, Any]) -> FilledSheet:
-    """The sheets pooled, with TARGET if there is one. Says what was read."""
-    for name in args.earlier:
-        if Path(name).is_file() and not is_sheet(Path(name)):
-            raise InputError(
-                f"{name} is no labelling sheet, or has lost its column {SHEET_MARK!r}. Every file after --earlier is "
-                "taken for a sheet, so give TARGET before that flag."
-            )
-    blank, down_to = (
-        given[0] if given and len(given) == 1 else given for given in (args.blank, args.down_to)
-    )
-    try:
-        filled = read_sheet(
-            [Path(sheet) for sheet in sheets],
-            args.target and Path(args.target),
-            blank=blank,
-            down_to=down_to,
-            same_target=bool(args.same_target),
-            tab=answers.get("sheet"),
-            **{name: answer for name, answer in answers.items() if name not in ("thresholds", "sheet")},
-        )
-    except AmbiguousInput as asked:
-        argument = "sheet" if asked.argument == "tab" else asked.argument
-        raise AmbiguousInput(asked.question, argument, asked.choices) from None
-    say(filled.notes)
-    return filled
+def read_sheets(args: argparse.Namespace, sheets: Sequence[str], answers: Mapping[str, Any]) -> Any:
+    from quantlab.cli.inputs import files_named, read_files
 
-
-def from_sheets(args: argparse.Namespace, answers: Mapping[str, Any]) -> tuple[Mapping[str, Part], Reading]:
-    """VALIDATION as a filled sheet, and how its target was read. The sheet sets the flags of the design."""
-    sheets = sheets_given(args)
-    filled = read_sheets(args, sheets, answers)
-    take_design(args, filled.design)
-    if getattr(args, "labelled", "") is None and filled.rows.groups is not None:
-        args.labelled = filled.labelled
-    warn(filled.warnings)
-    latest = filled.latest
-    say(_standing(filled, sheets, args))
-    return {latest.topic: Part(validation=filled.rows, target=filled.rows)}, filled.reading
+    return read_files(args, files_named([*sheets[len(args.earlier) :], args.target], "target")).filled
 
 
 def take_design(args: argparse.Namespace, design: Mapping[str, Any]) -> None:
@@ -103,7 +81,7 @@ def take_design(args: argparse.Namespace, design: Mapping[str, Any]) -> None:
         setattr(args, name, value if given is None else given)
 
 
-def _standing(filled: FilledSheet, sheets: Sequence[str], args: argparse.Namespace) -> list[str]:
+def _standing(filled: FilledSheet, found: Loaded, args: argparse.Namespace) -> list[str]:
     """Where the labels stand on the margin that was asked for, or else what as many again would give."""
     latest = filled.latest
     budget = None if latest.margin else max(round(filled.rows.labels), 1)
@@ -117,5 +95,7 @@ def _standing(filled: FilledSheet, sheets: Sequence[str], args: argparse.Namespa
     for name in ("blank", "down_to", "same_target", "read_sheet", "read_decimal"):
         if given := getattr(args, name, None):
             flags += [flag(name.removeprefix("read_")), *map(str, np.ravel(given))]
-    command = ["quantlab", "plan", args.target or "TARGET", "--earlier", *sheets, *flags, "-o", "NEW.csv"]
+    sheets = [each.name for each in found.opened if each.kind == "sheet"]
+    rows = [each.name for each in found.opened if each.purpose == "target"]
+    command = ["quantlab", "plan", *(rows or ["TARGET"]), "--earlier", *sheets, *flags, "-o", "NEW.csv"]
     return [plan.standing, f"For the next sheet: {shlex.join(command)}"]

@@ -19,7 +19,11 @@ AXES = ("rows", "columns")
 AS_NAMED, SWAPPED, OTHER_CLASS = "as named", "swapped", "the other class"
 """For cells named tp, fp, fn and tn, which have no axes or classes: answers to `truth` and `positive`."""
 SCALES = ("probabilities", "percentages", "logits", "other")
-UNCLEAR = ("leave out", "positive", "negative")
+UNCLEAR = ("leave out", "positive", "negative", "unlabelled")
+"""The last is offered only for labels."""
+EVERY_TASK = "all"
+UNSCORED = ("leave out", "fail")
+DOUBLED = ("raters", "leave out")
 
 COLUMNS = ("score", "flagged", "label", "group", "fold", "count", "topic", "split", "total")
 DESIGN_COLUMNS = ("weight", "cluster", "stratum", "probability")
@@ -49,7 +53,9 @@ class Options:
         "The column with the classifier's verdict, or each entity's flagged rows (K)"
     )
     label: str | tuple[str, ...] | None = _answer("The column with the true class, or one for each rater")
-    group: str | None = _answer("The column with the group, entity or date")
+    group: str | tuple[str, ...] | None = _answer(
+        "The column with the group, entity or date; several are crossed", kind=tuple
+    )
     fold: str | None = _answer("The column with the cross-validation fold")
     count: str | None = _answer("The column that says how many rows each line stands for")
     topic: str | None = _answer("The column with the topic; each topic is counted apart")
@@ -80,6 +86,10 @@ class Options:
         "The verdict that stands for the class counted, where their names differ"
     )
     unclear: str | None = _answer("What to do with values that are neither class, such as ERROR", *UNCLEAR)
+    no_score: str | None = _answer("The number that stands for a score that failed, such as -1")
+    blank: str | None = _answer(
+        "What an empty label means, where only one class is marked", "no", "yes", "unlabelled"
+    )
     thresholds: Sequence[float] | None = _answer(
         "Thresholds to count at, besides the standard ones", kind=list
     )
@@ -88,7 +98,16 @@ class Options:
     last_row: str | None = _answer("What a last row named Total is", "summary", "data")
     merged: str | None = _answer("What lines with merged labels and output are", "one row", "a row each")
     hidden: str | None = _answer("What to do with rows that a workbook's filter hides", "leave out", "count")
-    blanks: str | None = _answer("What the empty cells of a matrix are", "zero")
+    empty_rows: str | None = _answer(
+        "What the empty lines at the end of a table of labels and verdicts are", "rows", "nothing"
+    )
+    blanks: str | None = _answer("What the empty cells of a matrix are", "zero", "other")
+    cells: str | None = _answer(
+        "The counts that a matrix's unclear cells stand for, in order, parted by spaces"
+    )
+    extra: str | None = _answer(
+        "What a matrix's row or column with no partner on the other axis is", "classes", "leave out"
+    )
     exact: bool | None = _answer("For rates: take them as exact, with no sizes", kind=bool)
     positives: float | None = _answer("For rates: how many labelled rows were truly positive", kind=float)
     negatives: float | None = _answer("For rates: how many labelled rows were truly negative", kind=float)
@@ -100,18 +119,39 @@ class Options:
     false_positives: float | None = _answer(
         "For a classification report whose rounding hides them", kind=float
     )
+    scorer: str | None = _answer("For logs: the scorer that is the judge")
+    task: str | None = _answer("For logs: the task to count, or all")
+    unscored: str | None = _answer("For logs: what becomes of errored and unscored samples", *UNSCORED)
+    reducer: str | None = _answer("For logs: how a prompt's epochs become one score")
+    id: str | None = _answer("The column with the id that labels are joined on")
+    label_id: str | None = _answer("The column with that id in the file of labels")
+    label_system: str | None = _answer("The column with the system in the file of labels")
+    label_sheet: str | None = _answer("The tab that holds the labels in their workbook")
+    epoch: str | None = _answer("The epoch that was labelled")
+    doubled: str | None = _answer("What labels of one row are, where they differ", *DOUBLED)
+    unrated: bool = False
+    """Whether the answer to `bounds` was none: the numbers are classes or scores."""
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "Options":
         """From keyword arguments, checked."""
-        return cls(**checked_answers(given))
+        answers = checked_answers(given)
+        if answers.get("bounds") is not None and not len(answers["bounds"]):
+            answers |= {"bounds": None, "unrated": True}
+        return cls(**answers)
+
+    @property
+    def declined(self) -> dict[str, str]:
+        """The answers that were none."""
+        said = self.given(*ANSWERS) | ({"bounds": ""} if self.unrated else {})
+        return {name: "" for name, answer in said.items() if isinstance(answer, str) and not answer}
 
     def given(self, *names: str) -> dict[str, Any]:
         """Those of the options `names` that have an answer, as keyword arguments."""
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
 
-ANSWERS: dict[str, Answer] = {each.name: each.metadata["answer"] for each in fields(Options)}
+ANSWERS: dict[str, Answer] = {each.name: each.metadata["answer"] for each in fields(Options) if each.metadata}
 
 
 def checked_answers(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -125,12 +165,26 @@ def checked_answers(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _checked(name: str, value: Any) -> Any:
     kind, _, allowed = ANSWERS[name]
-    if value is False and name in ROLES:
+    if value is False and name in (*ROLES, "bounds", "no_score"):
         return ""
-    if name in ("label", "classes") and is_list_like(value):
+    if name == "bounds":
+        return _bounds(value)
+    if name in ("label", "group", "classes") and is_list_like(value):
         return tuple(map(text_of, value))
     answer = text_of(value) if kind in (str, tuple) else value
     if allowed and answer not in allowed:
         shown = AXES if name == "truth" else allowed
         raise InputError(f"{name} must be one of {words.listed(shown)}, not {words.listed([value])}.")
     return answer
+
+
+def _bounds(answer: Any) -> Any:
+    """Two numbers, also as a question offers them: "1 5". No numbers at all mean none."""
+    ends = answer.replace(",", " ").replace(" to ", " ").split() if isinstance(answer, str) else answer
+    try:
+        low, high = map(float, ends) if len(ends) else (None, None)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"bounds must be the lowest and the highest rating, such as 1 5, not {answer!r}."
+        ) from None
+    return "" if low is None else (low, high)

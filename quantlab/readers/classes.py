@@ -13,6 +13,10 @@ from quantlab.readers.limits import MAX_CLASSES
 from quantlab.readers.values import is_number
 from quantlab.readers.vocabulary import class_key
 
+UNSURE = -np.inf
+"""Among a column's labels as numbers, one that was skipped or "unsure"."""
+_AS_A_CLASS = {"positive": 1.0, "negative": 0.0}
+
 
 @dataclass(frozen=True)
 class Values:
@@ -38,9 +42,13 @@ class Values:
         return rest if set(vocabulary.signs(rest).values()) == {0, 1} else found
 
 
+Strays = tuple[Values, Mapping[str, str]]
+"""A side, with the keys and spellings of its values that are no class."""
+
+
 @dataclass(frozen=True)
 class Counted:
-    """A class to count, and what each label and verdict is for it: 1, 0, or NaN for neither.
+    """A class to count, and what each label and verdict is for it: 1, 0, `UNSURE` or NaN for neither.
 
     Where all the classes are kept, it has no name, and each value's place among them instead of 1 or 0.
     """
@@ -100,13 +108,12 @@ def settle(labels: Values, verdicts: Values, options: Options, also: str = "") -
         )
     else:
         names = _in_order(spelled)
-    unclear, notes = _unclear(((labels, odd_labels), (verdicts, odd_verdicts)), names, options.unclear)
+    notes = _about_unclear((labels, odd_labels), (verdicts, odd_verdicts), names, options.unclear)
+    no_labels = {key: label_meaning(key, options.unclear) for key in odd_labels}
+    no_verdicts = dict.fromkeys(odd_verdicts, _AS_A_CLASS.get(options.unclear or "", np.nan))
 
-    def meanings(
-        keys: Mapping[str, str], odd: Mapping[str, str], name: str, among: Sequence[str]
-    ) -> dict[str, float]:
-        found = {key: float(_find(text, among, signed) == name) for key, text in keys.items()}
-        return found | dict.fromkeys(odd, unclear)
+    def meanings(keys: Mapping[str, str], name: str, among: Sequence[str]) -> dict[str, float]:
+        return {key: float(_find(text, among, signed) == name) for key, text in keys.items()}
 
     # One score, or verdicts under other names, can speak for one class only.
     every = (EVERY_CLASS,) if len(names) > 2 and not foreign and (said or not also) else ()
@@ -114,11 +121,8 @@ def settle(labels: Values, verdicts: Values, options: Options, also: str = "") -
     for name in _positive(names, signed, options.positive, also, every):
         among = tuple(said.values()) if foreign else names
         flagged = _flagged_as(verdicts, among, name, options) if foreign else name
-        counted.append(
-            Counted(
-                name, meanings(truth, odd_labels, name, names), meanings(said, odd_verdicts, flagged, among)
-            )
-        )
+        of_labels, of_verdicts = meanings(truth, name, names), meanings(said, flagged, among)
+        counted.append(Counted(name, of_labels | no_labels, of_verdicts | no_verdicts))
     if len(counted) > 1:
         notes.append(f"Each of the {len(names)} classes is counted against the rest.")
     else:
@@ -128,7 +132,7 @@ def settle(labels: Values, verdicts: Values, options: Options, also: str = "") -
         flagged_by = f" (verdict {words.listed(hits)})" if hits else ""
         notes.insert(0, f"The positive class is {words.listed([counted[0].name])}{flagged_by}{against}.")
     choices |= {"flagged_as": tuple(said.values())} if foreign else {}
-    choices |= {"unclear": UNCLEAR} if odd_labels or odd_verdicts else {}
+    choices |= {"unclear": UNCLEAR if odd_labels else UNCLEAR[:3]} if odd_labels or odd_verdicts else {}
     return Classes(names, tuple(counted), signed, tuple(notes), choices)
 
 
@@ -155,16 +159,18 @@ def _kept(labels: Values, verdicts: Values, options: Options) -> Classes:
         raise InputError(
             f"classes must be 'all' or 2 to {MAX_CLASSES} different names, not {words.listed(names)}."
         )
-    odd = [
-        (side, {key: text for key, text in side.keys.items() if key not in places})
-        for side in (labels, verdicts)
-    ]
-    found = _strays(odd, f"none of the classes {words.listed(names, most=10)}")
-    if found and options.unclear != UNCLEAR[0]:
-        question = f"{'. '.join(found)}. List them among the classes, or leave them out?"
-        raise AmbiguousInput(question, "unclear", UNCLEAR[:1])
-    notes = [f"The classes are {words.listed(names, most=20)}.", *(f"{each}: left out." for each in found)]
-    return Classes(names, (Counted("", places, places),), signed=False, notes=tuple(notes))
+    odd_labels, odd_verdicts = (
+        {key: text for key, text in side.keys.items() if key not in places} for side in (labels, verdicts)
+    )
+    what = f"none of the classes {words.listed(names, most=10)}"
+    for side, odd in ((labels, odd_labels), (verdicts, odd_verdicts)):
+        strange = {key: text for key, text in odd.items() if side.listed or not vocabulary.is_failure(key)}
+        if options.unclear is None and (clause := _strays(side, strange, what)):
+            raise InputError(f"{clause}. List them among the classes, or leave them out with unclear.")
+    notes = [f"The classes are {words.listed(names, most=20)}."]
+    notes += _outcomes((labels, odd_labels), (verdicts, odd_verdicts), what, None)
+    no_labels = {key: np.nan if labels.listed else label_meaning(key, None) for key in odd_labels}
+    return Classes(names, (Counted("", places | no_labels, places),), signed=False, notes=tuple(notes))
 
 
 def _parted(side: Values, other: Values, asked_for: str) -> tuple[dict[str, str], dict[str, str]]:
@@ -186,8 +192,6 @@ def _parted(side: Values, other: Values, asked_for: str) -> tuple[dict[str, str]
             return key not in others
         if len(keys) == 2 and set(signs.values()) == {None} and (key in others or not others):
             return False  # One of two classes, as in valid and invalid.
-        if key in others and not pair and vocabulary.has(key, {"refused", "refusal"}):
-            return False  # What both sides name was refused by the system under test, not by the judge.
         if key.lstrip("-").isdecimal() and not pair:
             return False
         stray = pair and signs[key] is None and not vocabulary.is_middle(key) and key not in others
@@ -202,39 +206,56 @@ def _parted(side: Values, other: Values, asked_for: str) -> tuple[dict[str, str]
     return {key: text for key, text in keys.items() if key not in strays}, strays
 
 
-def _strays(sides: Sequence[tuple[Values, Mapping[str, str]]], what: str) -> list[str]:
-    """For each side that has values which are no class, a clause that says so."""
-    found = []
-    for side, odd in sides:
-        texts = [text for text in side.rows if class_key(text) in odd]
-        if size := sum(side.rows[text] for text in texts):
-            first = f"; first in data row {side.first[texts[0]]:,}" if side.first else ""
-            found.append(
-                f"{side.where} has {words.rows(size, 'value')} that {'is' if size == 1 else 'are'} {what} "
-                f"({words.listed(odd.values())}{first})"
-            )
-    return found
-
-
-def _unclear(
-    sides: Sequence[tuple[Values, Mapping[str, str]]], names: Sequence[str], answer: str | None
-) -> tuple[float, list[str]]:
-    """What the values that are no class count as, and the sentences that say so."""
-    found = _strays(
-        sides, f"neither {' nor '.join(map(repr, names[::-1]))}" if len(names) == 2 else "no class"
+def _strays(side: Values, odd: Mapping[str, str], what: str) -> str:
+    """A clause about the side's values that are no class, if it has any."""
+    texts = [text for text in side.rows if class_key(text) in odd]
+    if not (size := sum(side.rows[text] for text in texts)):
+        return ""
+    first = f"; first in data row {side.first[texts[0]]:,}" if side.first else ""
+    return (
+        f"{side.where} has {words.rows(size, 'value')} that {'is' if size == 1 else 'are'} {what} "
+        f"({words.listed(odd.values())}{first})"
     )
-    if found and answer is None:
-        raise AmbiguousInput(
-            f"{'. '.join(found)}. Leave those out, or count them as positive or negative?", "unclear", UNCLEAR
+
+
+def label_meaning(key: str, answer: str | None) -> float:
+    """What a label that is no class counts as. It is unsure, unless it only marks a row that nobody looked at."""
+    if answer in _AS_A_CLASS:
+        return _AS_A_CLASS[answer]
+    is_placeholder = vocabulary.is_not_yet(key) or key in ("-1", "-", "—")
+    return np.nan if answer == "unlabelled" or is_placeholder else UNSURE
+
+
+def _about_unclear(labels: Strays, verdicts: Strays, names: Sequence[str], answer: str | None) -> list[str]:
+    """Ask about the values that are no class, except for labels that explain themselves. Then say what they are."""
+    what = f"neither {' nor '.join(map(repr, names[::-1]))}" if len(names) == 2 else "no class"
+    side, odd = labels
+    known = (
+        () if side.listed else [key for key in odd if vocabulary.is_unsure(key) or vocabulary.is_not_yet(key)]
+    )
+    of_labels = _strays(side, {key: text for key, text in odd.items() if key not in known}, what)
+    if answer is None and (clauses := list(filter(None, [of_labels, _strays(*verdicts, what)]))):
+        question = (
+            f"{'. '.join(clauses)}. Leave them out of both classes, or count them as positive or negative?"
         )
-    done = (
-        f"counted as {answer}"
-        if answer in UNCLEAR[1:]
-        else "left out, which is safe only if they are like the rest"
-    )
-    return {"positive": 1.0, "negative": 0.0}.get(answer or "", np.nan), [
-        f"{each}: {done}." for each in found
-    ]
+        if of_labels and not side.listed:
+            more = "A label that is left out could be either class. If nobody looked at the row, it is unlabelled."
+            raise AmbiguousInput(f"{question} {more}", "unclear", UNCLEAR)
+        raise AmbiguousInput(question, "unclear", UNCLEAR[:3])
+    return _outcomes(labels, verdicts, what, answer)
+
+
+def _outcomes(labels: Strays, verdicts: Strays, what: str, answer: str | None) -> list[str]:
+    """What became of the values that are no class, in sentences."""
+    side, odd = labels
+    unsure = {key: text for key, text in odd.items() if label_meaning(key, answer) == UNSURE}
+    outcomes = {
+        "the interval allows for either class": _strays(side, unsure, what),
+        "taken as unlabelled": _strays(side, {key: odd[key] for key in odd if key not in unsure}, what),
+        "kept as rows with no output": _strays(*verdicts, what),
+    }
+    instead = f"counted as {answer}" if answer in _AS_A_CLASS else ""
+    return [f"{clause}: {instead or outcome}." for outcome, clause in outcomes.items() if clause]
 
 
 def _positive(
@@ -246,10 +267,9 @@ def _positive(
         if signed:
             return names[1:]
         if len(names) > 2:
-            rated = all(map(is_number, names))
             raise AmbiguousInput(
                 f"There are {len(names)} classes: {words.listed(names)}. Which one is to be counted, as the "
-                f"positive class?{' If they are ratings, give their bounds instead.' if rated else ''}",
+                "positive class?",
                 "positive",
                 (*names, *every),
             )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
-from quantlab.counts import ConfusionMatrix, Counts, Tally
+from quantlab.counts import UNSURE, ConfusionMatrix, Counts, Tally
 from quantlab.counts.frames import columns_of
 from quantlab.counts.grid import cuts_with
 from quantlab.counts.matrix import RepeatedCounts
@@ -56,13 +56,8 @@ def reading_of(rows: Rows, options: Options) -> Reading:
         subjects=rows.subjects,
         columns=tuple(rows.table.columns),
         answers=rows.answers,
-        declined={
-            name: ""
-            for name, answer in options.given(*ANSWERS).items()
-            if isinstance(answer, str) and not answer
-        },
+        declined=options.declined,
         choices=rows.choices,
-        unused=rows.roles.doubtful,
         size=rows.size,
         scorings=scorings,
     )
@@ -128,7 +123,7 @@ def _named(found: Tally, rows: Rows, counted: Counted, options: Options) -> Tall
         output = columns["flagged"]
         turned = any(sign(key) == 0 for key, is_flagged in counted.verdicts.items() if is_flagged == 1)
     found = replace(found, columns={**found.columns, "output": str(output)}, turned=turned)
-    if not (columns.keys() & {"label", "flagged"} or rows.roles.per_class or options.positive is not None):
+    if not rows.named:
         return found
     rest = tuple(name for name in rows.classes.names if name != counted.name)
     return replace(found, positive=counted.name, rest=rest, pools_classes=len(rest) > 1)
@@ -189,10 +184,15 @@ def _counted_notes(sides: list[tuple[Any, Tally]], rows: Rows) -> list[str]:
         rows.about("left out", f"Left out: {words.rows(count)} {reason}.")
         for reason, count in left_out.items()
     ]
+    silent = sum(side.total - side.with_output.total for _, side in sides if side.bounds is None)
+    unsure = sum(side.count[side.label == UNSURE].sum() for _, side in sides)
+    if silent:
+        notes.append(rows.about("no output", f"Kept with no output: {words.rows(silent)}."))
     if rows.roles.raters:
-        notes.insert(
-            0, f"Labelled: {words.rows(sum(side.labels for key, side in sides if key is not False))}."
-        )
+        labels = words.rows(sum(side.labels for key, side in sides if key is not False))
+        tied = ", or raters who tie" if len(rows.roles.raters) > 1 else ""
+        more = f", besides {words.number(unsure)} with an unsure label{tied}" if unsure else ""
+        notes.insert(0, f"Labelled: {labels}{more}.")
     return notes
 
 

@@ -1,6 +1,7 @@
-"""The one entry for any file: a matrix, rows, or a tally file."""
+"""The one entry for any file: a matrix, rows, a log or a tally file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar
@@ -9,19 +10,24 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
+from quantlab.counts.design_columns import ask_about_design, candidates, role_named
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.readers.among import among, has_several_classes
 from quantlab.readers.answers import ALL, ANSWERS, Options, checked_answers
+from quantlab.readers.assembled import Assembled
 from quantlab.readers.condensing import Progress, understand_table
-from quantlab.readers.counting import reading_of
+from quantlab.readers.counting import has_several_classes, reading_of, with_all_classes
+from quantlab.readers.logs.opening import log_in
+from quantlab.readers.logs.table import table_of
 from quantlab.readers.matrices import find_matrices, is_small
-from quantlab.readers.reading import Reading
-from quantlab.readers.roles import roles_of
-from quantlab.readers.roles.finder import MissingColumn
+from quantlab.readers.reading import Reading, by_title
+from quantlab.readers.roles import Roles, find_roles, roles_of
+from quantlab.readers.roles.finder import Finder, MissingColumn
+from quantlab.readers.roles.truth import are_wins
 from quantlab.readers.rows import Rows, understand
-from quantlab.readers.sources import Sheet, Source, sheets_of
-from quantlab.readers.tables import Table
+from quantlab.readers.sources import Sheet, Source, content, sheets_of
+from quantlab.readers.tables import SAMPLE, Table
 from quantlab.readers.tally_file import read_tally_file
+from quantlab.readers.values import filled
 from quantlab.readers.vocabulary import names_output
 
 Result = TypeVar("Result")
@@ -36,57 +42,143 @@ class LabellingSheet(InputError):
     """The file is a labelling sheet, which is read together with its target."""
 
 
+def _opened(
+    source: Source, given: Mapping[str, Any], *, texts: bool = True
+) -> tuple[list[Sheet], Assembled | None]:
+    """The sheets of a source, which may have been assembled already."""
+    source = content(source) if hasattr(source, "read") else source
+    if log := log_in(source, texts=texts):
+        source = table_of([log], Options.of(given))
+        source.notes += source.warnings
+    if isinstance(source, Assembled):
+        return sheets_of(source.table), source
+    return sheets_of(source), None
+
+
 def read_file(
     source: Source, *, matrices: bool = True, progress: Progress | None = None, **given: Any
 ) -> Reading:
     """Whatever the file holds. `given` are the fields of `Options`. With `matrices=False`, it is taken as rows."""
-    options, sheets = Options.of(given), sheets_of(source)
+    sheets, assembled = _opened(source, given, texts=False)
     if sheets[0].tally_file is not None:
         return read_tally_file(sheets[0].tally_file, **checked_answers(given))
-
-    found = cache(find_matrices)
+    given = assembled.settled(given) if assembled else given
+    found = cache(find_matrices if matrices and not assembled else lambda sheet: None)
 
     def read(sheet: Sheet, options: Options) -> Reading:
-        named = [role for role, name in options.given("score", "flagged", "total", "weight").items() if name]
-        if matrices and not named and (read_matrices := found(sheet)):
+        named = roles_of_rows(options)
+        if not named and (read_matrices := found(sheet)):
             return read_matrices(options)
         table = Table(sheet.container, options)
-        if matrices and named and _head(table).empty and found(sheet):
+        if named and head_of(table).empty and found(sheet):
             raise MissingColumn(f"The file is a confusion matrix, with no column for {named[0]}.", named[0])
-        if SHEET_MARK in table.head:
-            raise LabellingSheet(
-                "This is a labelling sheet. Give it to the Plan labels page, to `quantlab estimate` or to read_sheet."
-            )
-        reading = reading_of(understand_table(table, options, progress), options)
-        return replace(
-            reading, columns=tuple(table.head.columns), answers={**reading.answers, **table.scan.answers}
-        )
+        return _read_rows(table, options, assembled, progress)
+
+    def with_classes(sheet: Sheet, options: Options) -> Reading:
+        reading, whole = read(sheet, options), None
+        if not has_several_classes(reading):
+            return reading
+        with suppress(InputError):  # Such as a report, which holds no full matrix.
+            whole = read(sheet, replace(options, classes=ALL, positive=None))
+        return with_all_classes(reading, whole)
+
+    def attempt(answers: Mapping[str, Any], read: Callable[[Sheet, Options], Reading] = read) -> Reading:
+        return _of_sheets(sheets, Options.of(answers), read, found)
 
     try:
-        name, reading = _one_sheet(sheets, options, read)
+        return attempt(given, with_classes)
     except AmbiguousInput as asked:
         if not all(map(is_small, sheets)):
             raise
-        trials = iter(range(_TRIALS))
-        raise _pruned(asked, options, lambda options: _one_sheet(sheets, options, read), trials) from None
-    if has_several_classes(reading):
-        sheet = next(each for each in sheets if each.name == name)
-        try:
-            whole = read(sheet, replace(options, classes=ALL, positive=None))
-        except InputError:  # Such as a report, which holds no full matrix.
-            whole = None
-        reading = among(reading, whole)
+        raise _pruned(asked, given, attempt, iter(range(_TRIALS))) from None
+
+
+def roles_of_rows(options: Options) -> list[str]:
+    """The roles that were named and that no matrix has."""
+    named = [role for role, name in options.given("score", "flagged", "total", "weight").items() if name]
+    return [*named, "label"] if options.combine or isinstance(options.label, tuple) else named
+
+
+def _of_sheets(
+    sheets: list[Sheet],
+    options: Options,
+    read: Callable[[Sheet, Options], Reading],
+    found: Callable[[Sheet], object],
+) -> Reading:
+    """The one sheet that is meant, or with the answer "all" a topic for each that holds a matrix."""
     if len(sheets) == 1:
-        return reading
+        return _one_sheet(sheets, options, read)[1]
+    names, tabs = [sheet.name for sheet in sheets], [sheet for sheet in sheets[:200] if _holds(found, sheet)]
+    every = [ALL] if len(tabs) > 1 and ALL not in map(str.casefold, names) else []
+    if options.sheet in every:
+        name, reading = ALL, by_title({tab.name: read(tab, options) for tab in tabs})
+    else:
+        try:
+            name, reading = _one_sheet(sheets, options, read)
+        except AmbiguousInput as asked:
+            if asked.argument != "sheet" or not every:
+                raise
+            question = f"{asked.question} With all, each matrix is a topic."
+            raise AmbiguousInput(question, "sheet", (*asked.choices, ALL)) from None
+        reading = replace(reading, notes=(*reading.notes, f"This is the sheet {name!r}."))
     return replace(
         reading,
-        notes=(*reading.notes, f"This is the sheet {name!r}."),
         answers={**reading.answers, "sheet": name},
-        choices={**reading.choices, "sheet": tuple(sheet.name for sheet in sheets)},
+        choices={**reading.choices, "sheet": (*names, *every)},
     )
 
 
-def _head(table: Table) -> pd.DataFrame:
+def _holds(found: Callable[[Sheet], object], sheet: Sheet) -> bool:
+    try:
+        return bool(found(sheet))
+    except InputError:
+        return False
+
+
+def _for_outcome(head: pd.DataFrame, options: Options) -> Options:
+    """Wins, ties and losses are ratings from 0 to 1."""
+    return replace(options, bounds=(0.0, 1.0)) if are_wins(head, options) else options
+
+
+def _read_rows(
+    table: Table, options: Options, assembled: Assembled | None, progress: Progress | None
+) -> Reading:
+    if SHEET_MARK in table.head:
+        raise LabellingSheet(
+            "This is a labelling sheet. Give it to the Plan labels page, to `quantlab estimate` or to read_sheet."
+        )
+    options = _for_outcome(table.head, options)
+    rows = understand_table(table, options, progress)
+    rows.answers |= table.scan.answers
+    _ask_about_design(table, rows.roles, options)
+    if assembled:
+        rows.answers, rows.choices = assembled.answers | rows.answers, rows.choices | assembled.choices
+        rows.notes[:0] = assembled.notes
+    reading = reading_of(rows, options)
+    # The notes on the table that logs became would speak of columns that the user has not seen.
+    hidden = ("table", "groups", "no output") if assembled and assembled.from_logs else ()
+    notes = tuple(note for note in reading.notes if reading.subjects.get(note) not in hidden)
+    return replace(reading, columns=tuple(table.head.columns), notes=notes)
+
+
+def _ask_about_design(table: Table, roles: Roles, options: Options) -> None:
+    """A long file is read again for its labelled rows, but only for a column whose first values repeat."""
+    open_roles = [role for role in ("weight", "stratum", "cluster") if getattr(options, role) is None]
+    head = table.head
+    names = [name for name in candidates(head) if name not in roles.names and role_named(name) in open_roles]
+    if not (names := [name for name in names if role_named(name) == "weight" or not head[name].is_unique]):
+        return
+    again = len(head) > SAMPLE and roles.raters and any(role_named(name) != "weight" for name in names)
+    labelled = []
+    for batch in table.batches([*names, *roles.raters]) if again else [head]:
+        has_label = np.any([np.zeros(len(batch)), *(filled(batch[name]) for name in roles.raters)], axis=0)
+        labelled.append(batch.loc[has_label, names])
+        if sum(map(len, labelled)) > SAMPLE:
+            break
+    ask_about_design(head[names], pd.concat(labelled), open_roles)
+
+
+def head_of(table: Table) -> pd.DataFrame:
     """The first rows, or none if they cannot be read."""
     try:
         return table.head
@@ -94,18 +186,30 @@ def _head(table: Table) -> pd.DataFrame:
         return pd.DataFrame()
 
 
+def roles_so_far(head: pd.DataFrame, given: Mapping[str, Any]) -> Finder:
+    """The roles that are settled before the first question or error, for showing a table that may not be read yet."""
+    finder = Finder(head, Options())
+    with suppress(InputError):
+        finder = Finder(head, _for_outcome(head, Options.of(given)))
+        find_roles(finder)
+    return finder
+
+
 def _pruned(
     asked: AmbiguousInput,
-    options: Options,
-    read: Callable[[Options], object],
+    given: Mapping[str, Any],
+    read: Callable[[Mapping[str, Any]], object],
     trials: Iterator[int],
     most: float = np.inf,
 ) -> InputError:
-    """The question with at `most` so many choices, and only those that lead on. If none does, what stops them."""
+    """The question without the choices that lead nowhere, as long as two are left. If none leads on, what stops them.
+
+    Once `most` choices have led on, the rest are not tried.
+    """
     kept: list[object] = []
     stops: list[InputError] = []
     for choice in asked.choices if asked.argument in ANSWERS else ():
-        answered = replace(options, **checked_answers({asked.argument: choice}))
+        answered = {**given, asked.argument: choice}
         try:
             if len(kept) < most and next(trials, None) is not None:
                 read(answered)
@@ -116,13 +220,14 @@ def _pruned(
                 stops.append(InputError(error.question) if isinstance(error, AmbiguousInput) else error)
                 continue
         kept.append(choice)
-    if not stops:
-        return asked
-    # Left with "none" alone, the user should learn what is wrong with the column that was meant.
-    question = (
-        f"{asked.question} It cannot be used as it stands. {stops[0]}" if kept == [""] else asked.question
-    )
-    return AmbiguousInput(question, asked.argument, kept) if kept else stops[0]
+    if stops and not kept:
+        return stops[0]
+    if not stops or len(kept) > 1:
+        return AmbiguousInput(asked.question, asked.argument, kept) if stops else asked
+    if kept == [""]:  # The user should learn what is wrong with the column that was meant.
+        return InputError(f"{stops[0]} Mend it, or say that there is no {asked.argument}.")
+    other = "" if "" in asked.choices else next(each for each in asked.choices if each != kept[0])
+    return AmbiguousInput(asked.question, asked.argument, [c for c in asked.choices if c in (*kept, other)])
 
 
 def read_table(source: Source, *, having: str | None = None, **given: Any) -> pd.DataFrame:
@@ -141,12 +246,17 @@ def read_table(source: Source, *, having: str | None = None, **given: Any) -> pd
 
 def open_rows(source: Source, **given: Any) -> Rows:
     """Every row of the file, understood but not counted."""
+    sheets, assembled = _opened(source, given)
 
     def read(sheet: Sheet, options: Options) -> Rows:
-        rows = Table(sheet.container, options).first(np.inf)
-        return understand(rows, roles_of(rows, options), options)
+        table = Table(sheet.container, options)
+        options = _for_outcome(table.head, options)
+        whole = table.first(np.inf)
+        rows = understand(whole, roles_of(whole, options), options)
+        _ask_about_design(table, rows.roles, options)
+        return rows
 
-    return _one_sheet(sheets_of(source), Options.of(given), read)[1]
+    return _one_sheet(sheets, Options.of(assembled.settled(given) if assembled else given), read)[1]
 
 
 def _one_sheet(
@@ -186,5 +296,5 @@ def _one_sheet(
 
 
 def _names_output(sheet: Sheet) -> bool:
-    head = _head(Table(sheet.container, Options(last_row="data")))
+    head = head_of(Table(sheet.container, Options(last_row="data")))
     return len(head) > 1 and names_output(head.columns)

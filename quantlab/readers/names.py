@@ -19,9 +19,9 @@ _TARGET = {"target", "unlabelled", "unlabeled", "production", "prod", "populatio
 
 
 def read_names(column: pd.Series, case: str | None) -> pd.Series:
-    """Names as text. Only an empty cell is missing: a company may be called NA."""
+    """Names as text. Only an empty cell is missing: a company may be called NA. Accents have one encoding."""
     codes, texts = distinct(column)
-    names = pd.Series(alike(pd.Index(texts, dtype=TEXT)))
+    names = pd.Series(alike(pd.Index(texts, dtype=TEXT).str.normalize("NFC")))
     first = names.groupby(names.str.casefold()).transform("first") if case != "different" else names
     if case is None and (clash := first != names).any():
         raise AmbiguousInput(

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from quantlab.counts.parts import Part
 from quantlab.readers.scores import Scoring
 
-Subject = Literal["table", "groups", "left out"]
+Subject = Literal["table", "groups", "left out", "no output"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +29,6 @@ class Reading:
     choices: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
     """For arguments that are not column names (`positive`, `truth`, `period`), what they could be."""
     unused: Mapping[str, str] = field(default_factory=dict)
-    """By role, a column that looks like a weight, a cluster or the label, and that nothing was said about."""
     scorings: Mapping[str, Scoring] = field(default_factory=dict)
     """For each part that is counted by scores, how they follow from the file's own column."""
     whole: "Reading | None" = None
@@ -41,3 +40,30 @@ class Reading:
     def settled(self) -> dict[str, object]:
         """Answers that give this reading again without a question."""
         return {**self.declined, **self.answers}
+
+
+def by_title(readings: Mapping[str, Reading]) -> Reading:
+    """Several files or tabs of matrices as one, with each one's title as its topic."""
+
+    def parts(of: Mapping[str, Reading]) -> dict[str, Part]:
+        return {
+            ": ".join(filter(None, (title, name))): part
+            for title in of
+            for name, part in of[title].parts.items()
+        }
+
+    first = next(iter(readings.values()))
+    wholes = {title: reading.whole for title, reading in readings.items() if reading.whole}
+    # What the matrices disagree on, such as the class counted, is no answer for a file that is read to match them.
+    shared = {
+        name: answer
+        for name, answer in first.answers.items()
+        if all(reading.answers.get(name) == answer for reading in readings.values())
+    }
+    return Reading(
+        parts=parts(readings),
+        notes=tuple(f"{title}: {' '.join(reading.notes)}" for title, reading in readings.items()),
+        answers=shared,
+        choices=first.choices,
+        whole=by_title(wholes) if len(wholes) == len(readings) else None,
+    )

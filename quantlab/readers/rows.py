@@ -12,27 +12,30 @@ from quantlab.arrays import MAX_COUNT, FloatArray
 from quantlab.counts.classes import as_exact, is_whole
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
-from quantlab.readers.answers import EVERY_CLASS, OTHER_CLASS, ROLES, SCALES, UNCLEAR, Options
-from quantlab.readers.classes import Classes, Counted, Values, settle
-from quantlab.readers.dates import ORDERS, PERIODS, spacing
+from quantlab.readers.answers import ANSWERS, EVERY_CLASS, OTHER_CLASS, ROLES, SCALES, UNCLEAR, Options
+from quantlab.readers.classes import Classes, Counted, Values, label_meaning, settle
+from quantlab.readers.dates import ORDERS, PERIODS, are_dates, spacing
 from quantlab.readers.names import read_groups, read_names, read_split, read_topics
 from quantlab.readers.reading import Subject
 from quantlab.readers.roles import Roles
-from quantlab.readers.scores import Scoring, class_scoring, meanings, score_owners, scoring_for
+from quantlab.readers.scores import Scoring, class_scoring, meanings, score_owners, scoring_for, unscaled
 from quantlab.readers.values import (
     UNSAVED,
     decimal_mark,
     distinct,
     filled,
     first_of,
+    is_numeric,
     not_numbers,
-    numbers,
     read_numbers,
 )
 from quantlab.readers.vocabulary import class_key
+from quantlab.readers.wins import has_wins
 from quantlab.texts import TEXT
 
 _IN_WORDS = {"flagged": "verdict", "label": "true label", "total": "rows in each (N)"}
+_CLEAR = 3.0
+"""Standard errors by which the labelled rows' outputs must stand out, to show that they were selected."""
 
 
 @dataclass
@@ -59,6 +62,10 @@ class Rows:
     """Where lines were condensed, what the rows of each add up to."""
     size: float | None = None
     """Where the lines hold areas, their sum."""
+    named: bool = True
+    """Whether the class counted has a name, which it lacks in a file of bare scores."""
+    blank: float | None = None
+    """The label of a row that has none, where only one class was marked."""
 
     def about(self, subject: Subject, note: str) -> str:
         """`note`, with its subject recorded."""
@@ -79,7 +86,10 @@ class Rows:
 
     def labels(self, counted: Counted, column: str) -> FloatArray:
         """One rater's labels, as numbers."""
-        return self.ratings[column] if self.ratings else meanings(self.table[column], counted.labels)
+        if self.ratings:
+            return self.ratings[column]
+        labels = meanings(self.table[column], counted.labels)
+        return labels if self.blank is None else np.where(filled(self.table[column]), labels, self.blank)
 
     def by_topic(
         self, frame: pd.DataFrame, counted: Counted | None = None
@@ -112,8 +122,11 @@ def understand(table: pd.DataFrame, roles: Roles, options: Options, lines: Float
         _classes(rows, options)
     _names(rows, options)
     _design(rows, options)
+    if len(roles.raters) == len(rows.classes.counted) == 1 and not options.given("bounds", "classes"):
+        _unmarked(rows, options)
     named = {role: [columns[role]] for role in ("label", *ROLES) if role in columns}
     named |= {"label": list(roles.raters)} if roles.raters else {}
+    named |= {"group": list(roles.groups)} if roles.groups else {}
     named |= {"score": list(roles.per_class.values())} if roles.per_class else {}
     in_words = _IN_WORDS | ({"flagged": "flagged rows (K)"} if "total" in columns else {})
     used = ", ".join(f"{in_words.get(role, role)} {words.listed(names)}" for role, names in named.items())
@@ -130,6 +143,9 @@ def understand(table: pd.DataFrame, roles: Roles, options: Options, lines: Float
     rows.notes.insert(0, rows.about("table", f"Read {size}{what}. Columns used: {used}."))
     if len(roles.raters) > 1:
         rows.answers |= {"label": roles.raters, **options.given("combine")}
+        rows.choices["combine"] = ANSWERS["combine"].allowed
+    if len(roles.groups) > 1:
+        rows.answers["group"] = roles.groups
     return rows
 
 
@@ -159,14 +175,16 @@ def whole_numbers(column: pd.Series, options: Options) -> FloatArray:
 
 def _names(rows: Rows, options: Options) -> None:
     table, columns = rows.table, rows.roles.columns
-    if "group" in columns:
-        rows.shared["group"], period = read_groups(table[columns["group"]], options)
-        names = rows.shared["group"].cat.categories
-        groups = words.rows(
-            len(names), spacing(names) if period == "day" and len(names) > 2 else period or "group"
-        )
+    groups = rows.roles.groups
+    dated = [name for name in groups if are_dates(table[name], None)] or groups[:1]
+    for at, name in enumerate(groups):
+        values, period = read_groups(table[name], options if name in dated else replace(options, period=None))
+        rows.shared["group" if len(groups) == 1 else f"group {at}"] = values
+        names = values.cat.categories
+        noun = spacing(names) if period == "day" and len(names) > 2 else period or "group"
         start = ", each from its Monday" if period == "week" else ""
-        rows.notes.append(rows.about("groups", f"There are {groups}{start}."))
+        subject = "There are" if len(groups) == 1 else f"Column {name!r} has"
+        rows.notes.append(rows.about("groups", f"{subject} {words.rows(len(names), noun)}{start}."))
         if period:
             rows.answers["period"], rows.choices["period"] = period, tuple(PERIODS)
     if "topic" in columns:
@@ -186,7 +204,7 @@ def _names(rows: Rows, options: Options) -> None:
     ):
         if options.given(name):
             rows.answers[name], rows.choices[name] = getattr(options, name), choices
-    rows.answers |= options.given("last_row", "weight_of")
+    rows.answers |= options.given("last_row", "weight_of", "no_score")
 
 
 def _design(rows: Rows, options: Options) -> None:
@@ -200,29 +218,53 @@ def _design(rows: Rows, options: Options) -> None:
 
 def _ratings(rows: Rows, options: Options) -> None:
     """Labels and scores are numbers as they stand. A row on which the judge gave none still counts."""
+    table, score = rows.table, rows.roles.columns["score"]
+    wins = [
+        name for name in (*rows.roles.raters, score) if options.bounds == (0, 1) and has_wins(table[name])
+    ]
+    if wins:
+        rows.notes.append(
+            "A win counts as 1, a tie as 0.5 and a loss as 0, so 0.5 is level with the baseline."
+        )
     for name in rows.roles.raters:
-        rows.ratings[name] = _usable_numbers(rows, name, options).astype(np.float64)
-    column = rows.table[rows.roles.columns["score"]]
-    rows.scorings[""] = scoring = Scoring(str(column.name), decimal_mark(column, options.decimal))
-    if silent := rows.weights[~np.isfinite(scoring(rows.table))].sum():
-        rows.notes.append(f"Column {column.name!r} has no number in {words.rows(silent)}, which still count.")
+        rater = Scoring(name, decimal_mark(table[name], options.decimal), has_wins=name in wins)
+        rows.ratings[name] = _with_unsure(table[name], rater(table).astype(np.float64), options.unclear)
+    rows.scorings[""] = scoring = replace(unscaled(table, score, options), has_wins=score in wins)
+    if silent := rows.weights[~np.isfinite(scoring(table))].sum():
+        rows.notes.append(f"Column {score!r} has no number in {words.rows(silent)}, which still count.")
     rows.classes = Classes((), (Counted("", {}, {}),), signed=False)
     rows.answers |= options.given("bounds", "unclear")
 
 
+def _with_unsure(column: pd.Series, ratings: FloatArray, answer: str | None) -> FloatArray:
+    """Text in place of a rating is an unsure label, or none. Unless it says so itself, it may be a misspelling."""
+    if not (odd := not_numbers(column, ratings)).any():
+        return ratings
+    codes, texts = distinct(column[odd])
+    keys = list(map(class_key, texts))
+    if answer is None and (strange := ~np.array(list(map(vocabulary.is_no_answer, keys)))[codes]).any():
+        raise AmbiguousInput(
+            f"Column {column.name!r} has text in place of a rating (first: {first_of(column[odd], strange)}). Unless "
+            "you mend it, is it left out, so that the rating could be any, or is the row unlabelled?",
+            "unclear",
+            (UNCLEAR[0], UNCLEAR[3]),
+        )
+    ratings[odd] = np.array([label_meaning(key, answer if answer == UNCLEAR[3] else None) for key in keys])[
+        codes
+    ]
+    return ratings
+
+
 def _classes(rows: Rows, options: Options) -> None:
     table, columns, per_class = rows.table, rows.roles.columns, rows.roles.per_class
-    # A row that cannot be counted, such as a footnote, has no say in what the classes are.
-    if "score" in columns:
-        usable = np.isfinite(_usable_numbers(rows, columns["score"], options))
-    else:
-        usable = filled(table[columns["flagged"]])
+    usable = _has_score(rows, options) if "score" in columns else filled(table[columns["flagged"]])
     if not usable.any():
         raise InputError(
             f"Column {columns.get('score') or columns['flagged']!r} holds no scores or verdicts."
         )
-    heard = usable | ("score" not in columns and options.unclear in UNCLEAR[1:])
+    heard = _without_footnotes(rows, usable)
     labels = _values(table.loc[heard, list(rows.roles.raters)], rows.weights[heard])
+    heard &= usable | ("score" not in columns)
     verdicts = _values(
         table.loc[heard, [columns["flagged"]] if "flagged" in columns else []], rows.weights[heard]
     )
@@ -239,8 +281,10 @@ def _classes(rows: Rows, options: Options) -> None:
         return
     if "score" not in columns and len(verdicts.keys) == 1 and not usable.all():
         rows.classes = classes = _with_blanks(rows, verdicts, rows.weights[~usable].sum(), options.unclear)
-    named = "label" in columns or "flagged" in columns or per_class or options.positive is not None
-    rows.notes += classes.notes if named else ["A high score stands for the positive class."]
+    rows.named = bool(
+        columns.keys() & {"label", "flagged"} or per_class or options.given("positive", "score_of")
+    )
+    rows.notes += classes.notes if rows.named else ["A high score stands for the positive class."]
     rows.choices |= classes.choices
     rows.answers |= options.given("unclear", "flagged_as")
     rows.answers["positive"] = EVERY_CLASS if len(classes.counted) > 1 else classes.counted[0].name
@@ -269,9 +313,11 @@ def _with_blanks(rows: Rows, verdicts: Values, blanks: float, answer: str | None
     said = f"{verdicts.where} has only {words.listed(verdicts.keys.values())} and {words.rows(blanks, 'empty cell')}"
     if answer is None:
         raise AmbiguousInput(
-            f"{said}. Leave those out, or count them as positive or negative?", "unclear", UNCLEAR
+            f"{said}. Leave them out of both classes, or count them as positive or negative?",
+            "unclear",
+            UNCLEAR[:3],
         )
-    if answer == UNCLEAR[0]:
+    if answer not in UNCLEAR[1:3]:
         return rows.classes
     blank = {"": float(answer == "positive")}
     counted = tuple(replace(each, verdicts={**each.verdicts, **blank}) for each in rows.classes.counted)
@@ -290,21 +336,77 @@ def _implied(options: Options) -> Values:
     return Values("The scores", dict.fromkeys(said, 0))
 
 
-def _usable_numbers(rows: Rows, name: str, options: Options) -> np.ndarray:
-    column = rows.table[name]
-    values = numbers(column, decimal_mark(column, options.decimal))
-    if (
-        (odd := not_numbers(column, values)).any()
-        and options.unclear != UNCLEAR[0]
-        and np.isfinite(values).any()
-    ):
+def _has_score(rows: Rows, options: Options) -> np.ndarray:
+    column = rows.table[rows.roles.columns["score"]]
+    scoring = unscaled(rows.table, str(column.name), options)
+    values = scoring.numbers(rows.table)
+    odd = not_numbers(column, replace(scoring, no_score=np.inf).numbers(rows.table))
+    if odd.any() and np.isfinite(values).any() and not options.given("unclear", "classes"):
         raise AmbiguousInput(
             f"Column {column.name!r} has {words.rows(rows.weights[odd].sum(), 'value')} with no number (first: "
-            f"{first_of(column, odd)}). Mend them, or leave those rows out?",
+            f"{first_of(column, odd)}). Unless you mend them, leave them out of both classes, or count them as "
+            "positive or negative?",
             "unclear",
-            UNCLEAR[:1],
+            UNCLEAR[:3],
         )
-    return values
+    return np.asarray(np.isfinite(values))
+
+
+def _without_footnotes(rows: Rows, usable: np.ndarray) -> np.ndarray:
+    """The lines that are rows. One with no output, and a sentence of its own in place of a label, is none."""
+    footnotes = np.zeros(len(usable), dtype=bool)
+    for name in () if usable.all() else rows.roles.raters:
+        codes, texts = distinct(rows.table[name])
+        is_text = np.array(
+            [text.count(" ") > 1 and not vocabulary.is_failure(class_key(text)) for text in texts]
+        )
+        footnotes |= ~usable & (is_text & (np.bincount(codes, rows.weights) == 1))[codes]
+    if footnotes.any():
+        rows.weights = np.where(footnotes, 0, rows.weights)
+        rows.notes.append(f"Skipped {words.rows(footnotes.sum(), 'line')} of text among the rows.")
+    return ~footnotes
+
+
+def _unmarked(rows: Rows, options: Options) -> None:
+    """Where the labels are all of one class, and their rows' outputs lean its way, only that class may be marked."""
+    counted, name = rows.classes.counted[0], rows.roles.raters[0]
+    if options.blank is None and {0, 1} <= set(counted.labels.values()):
+        return
+    frame = rows.frame(counted).assign(rows=rows.weights, empty=~filled(rows.table[name]))
+    frame = frame[frame["split"]] if "split" in frame else frame
+    marked = frame["label"][frame["label"] >= 0].unique()
+    if len(marked) != 1 or not (empty := frame["rows"][frame["empty"]].sum()):
+        return
+    choices = ("no" if marked[0] else "yes", "unlabelled")
+    if options.blank is None:
+        if _lean(frame) * (1 if marked[0] else -1) <= _CLEAR:
+            return
+        raise AmbiguousInput(
+            f"Every label in column {name!r} is {'positive' if marked[0] else 'negative'}, and {words.rows(empty)} "
+            f"have none. Does an empty label mean {choices[0]}, or is the row unlabelled? If it means that in only "
+            "some rows, fill those in.",
+            "blank",
+            choices,
+        )
+    rows.answers["blank"], rows.choices["blank"] = options.blank, choices
+    if options.blank != "unlabelled":
+        rows.blank = float(options.blank == "yes")
+        rows.notes.append(f"An empty label counts as {options.blank}, in {words.rows(empty)}.")
+
+
+def _lean(frame: pd.DataFrame) -> float:
+    """How far the labelled rows' mean output lies above that of all the rows, in standard errors of a random draw."""
+    frame = frame.assign(output=np.arcsinh(frame["score" if "score" in frame else "flagged"].astype(float)))
+    frame = frame[np.isfinite(frame["output"]) & (frame["rows"] > 0)]
+    labelled = frame[frame["label"] >= 0]
+    if labelled.empty:
+        return 0.0
+    mean = np.average(frame["output"], weights=frame["rows"])
+    variance = np.average((frame["output"] - mean) ** 2, weights=frame["rows"])
+    variance *= 1 / labelled["rows"].sum() - 1 / frame["rows"].sum()
+    return float(
+        (np.average(labelled["output"], weights=labelled["rows"]) - mean) / max(np.sqrt(variance), 1e-9)
+    )
 
 
 def _values(table: pd.DataFrame, weights: FloatArray) -> Values:
@@ -328,6 +430,10 @@ def _scorings(rows: Rows, options: Options) -> None:
                 "The verdicts are counted, since the scores are not those of the class counted."
             )
             continue
+        if options.unclear in UNCLEAR[1:3] and not is_numeric(rows.table[scoring.column]):
+            scores = scoring(rows.table)
+            ends = (np.nanmin(scores), np.nanmax(scores)) if scoring.scale == "other" else (0, 1)
+            scoring = replace(scoring, unclear=float(ends[options.unclear == "positive"]))
         rows.scorings[counted.name] = scoring
         rows.notes += filter(None, [str(scoring), _other_threshold(rows, counted, scoring)])
         rows.answers["scale"], rows.choices["scale"] = scoring.scale, SCALES

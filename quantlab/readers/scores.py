@@ -16,8 +16,18 @@ from quantlab.readers.answers import OTHER_CLASS, Options
 from quantlab.readers.classes import Classes, Counted
 from quantlab.readers.roles import Roles
 from quantlab.readers.roles.verdicts import class_named
-from quantlab.readers.values import decimal_mark, distinct, hundredths, numbers, tidy, widened
+from quantlab.readers.values import (
+    column_of,
+    decimal_mark,
+    distinct,
+    hundredths,
+    not_numbers,
+    numbers,
+    tidy,
+    widened,
+)
 from quantlab.readers.vocabulary import class_key, has, tokens
+from quantlab.readers.wins import POINTS
 
 THE_VERDICT = "the verdict"
 """The answer to `score_of` where each row's score is that of its own verdict."""
@@ -39,14 +49,33 @@ class Scoring:
     """The other classes' logits."""
     winner: tuple[str, Mapping[str, float]] | None = None
     """The column of verdicts that the scores belong to, and what each verdict is."""
+    no_score: float = np.inf
+    """The number that stands for a score that failed."""
+    unclear: float | None = None
+    """The score of a row that has text in place of one, if it is to count as a class."""
+    has_wins: bool = False
+    """Whether win, tie and loss stand for 1, ½ and 0."""
 
     @property
     def is_plain(self) -> bool:
         """Whether the column's numbers are the scores as they stand."""
         return self.scale in ("probabilities", "other") and not (self.flipped or self.rivals or self.winner)
 
-    def __call__(self, table: pd.DataFrame) -> NDArray[np.floating]:
+    def numbers(self, table: pd.DataFrame) -> NDArray[np.floating]:
+        """The column's numbers as they stand."""
         values = numbers(table[self.column], self.mark)
+        if self.has_wins:
+            values = np.where(np.isnan(values), meanings(table[self.column], POINTS), values)
+        return values if self.no_score == np.inf else np.where(values == self.no_score, np.nan, values)
+
+    def __call__(self, table: pd.DataFrame) -> NDArray[np.floating]:
+        values = self.numbers(table)
+        scores = self._scores(table, values)
+        if self.unclear is None:
+            return scores
+        return np.where(not_numbers(table[self.column], values), self.unclear, scores)
+
+    def _scores(self, table: pd.DataFrame, values: NDArray[np.floating]) -> NDArray[np.floating]:
         if self.rivals:
             logits = np.array(
                 [values, *(numbers(table[name], self.mark) for name in self.rivals)], dtype=float
@@ -129,9 +158,31 @@ def class_scoring(
     return replace(scoring, rivals=rivals) if scoring.scale == "logits" else scoring
 
 
+def unscaled(table: pd.DataFrame, name: str, options: Options) -> Scoring:
+    """How to read the numbers in a judge's column. One that lies apart from all the others may be a code."""
+    scoring = Scoring(name, decimal_mark(table[name], options.decimal))
+    if options.no_score:
+        if not np.isfinite(code := numbers(column_of([options.no_score]), ".")[0]):
+            raise InputError(f"no_score must be a number, not {options.no_score!r}.")
+        return replace(scoring, no_score=float(code))
+    values = scoring.numbers(table)
+    for code in map(float, vocabulary.CODES if options.no_score is None else ()):
+        if not (values == code).any():
+            continue
+        rest = np.unique(values[np.isfinite(values) & (values != code)])
+        if len(rest) > 2 and rest[0] >= 0 and (code < 0 or rest[-1] <= (code + 1) / 10):
+            raise AmbiguousInput(
+                f"Column {name!r} runs from {rest[0]:g} to {rest[-1]:g}, apart from the value {code:g}. Does that "
+                "number stand for a score that failed? If it is a score, choose none.",
+                "no_score",
+                (f"{code:g}", ""),
+            )
+    return scoring
+
+
 def _scaled(table: pd.DataFrame, name: str, options: Options) -> Scoring:
-    mark = decimal_mark(table[name], options.decimal)
-    values = numbers(table[name], mark)
+    scoring = unscaled(table, name, options)
+    values = scoring.numbers(table)
     values = values[np.isfinite(values)]
     low, high = values.min(initial=0), values.max(initial=0)
     percent = has(name, vocabulary.PERCENT)
@@ -161,7 +212,7 @@ def _scaled(table: pd.DataFrame, name: str, options: Options) -> Scoring:
         low < 0 or high > (1 if scale == "probabilities" else 100)
     ):
         raise InputError(f"Column {name!r} runs from {low:g} to {high:g}, so it does not hold {scale}.")
-    return Scoring(name, mark, scale)
+    return replace(scoring, scale=scale)
 
 
 def _whose(

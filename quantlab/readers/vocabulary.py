@@ -15,13 +15,13 @@ def _words(text: str) -> frozenset[str]:
 
 TRUTH = _words(
     "true truth truly actual actuals actually act gold golden ground groundtruth gt reference ref human manual "
-    "annotator annotation annotated expert observed obs expected real reel reelle ytrue tatsachlich wahrheit "
-    "reviewer rater coder biopsy"
+    "annotator annotation annotations annotated expert observed obs expected real reel reelle ytrue tatsachlich "
+    "wahrheit reviewer rater coder biopsy"
 )
 PREDICTION = _words(
     "pred preds predict predicted prediction predictions predit predite predicho vorhergesagt vorhersage judge "
     "judged model llm gpt classifier classified detected yhat hat ypred estimate estimated machine auto grader "
-    "produced ai algorithm system hf bert roberta claude gemini llama evaluator"
+    "mapped produced ai algorithm system hf bert roberta claude gemini llama evaluator"
 )
 # These give way to the words above: "predicted label", "human verdict".
 LIKELY_TRUTH = _words("label labels target targets y disease condition outcome")
@@ -38,7 +38,7 @@ METRIC = _words(
     "precision recall sensitivity specificity accuracy f1 support error err rate ppv npv tpr fpr percent % pct"
 )
 AREA = frozenset({"area", "hectares", "ha", "acres", "km2", "km"})
-COUNT = _words("count counts cnt freq frequency n num len size total cases records rows row obs anzahl star")
+COUNT = _words("count counts cnt freq frequency n num len size total cases records rows obs anzahl star")
 ABOUT = _words(
     "id ids reason reasoning rationale explanation critique comment comments note notes text prompt version date "
     "time timestamp tokens latency cost threshold config params settings path temperature"
@@ -59,21 +59,23 @@ _NO = _words(
 )
 _NEGATION = _words("not no non without")
 _BLANK = _words("na n/a n.a. n.a nan null #n/a <na> nat \\n .")
-_NO_ANSWER = _words(
-    "? unsure unclear uncertain undetermined undecided indeterminate inconclusive abstain abstained skip skipped "
-    "ignore ignored tbd todo timeout unparsable unparseable unparsed unlabelled unlabeled unrated unscored ungraded "
-    "unreviewed unanswered unassigned undefined idk tbc unknown pending equivocal unreadable uninterpretable "
-    "unevaluable unverifiable unjudged untested"
+_UNSURE = re.compile(
+    r"unsure|unclear|uncertain|undetermined|undecided|indeterminate|inconclusive|equivocal|abstain(?:ed)?|"
+    r"skip(?:ped)?|idk|un(?:readable|interpretable|evaluable|verifiable)|not (?:sure|clear)|"
+    r"(?:can ?(?:no)?t|don ?t|do not|unable to) (?:tell|know|say|decide|determine)"
 )
-_NO_ANSWER_PHRASE = re.compile(
-    r"[-—_/.]+|n d|blank|# (?:value|ref|div 0|name|null|num)\b.*|no (?:data|answer|label|verdict|response|result)|"
-    r"(?:can ?(?:no)?t|don ?t|do not|unable to) (?:tell|know|say|decide|determine)|"
-    r"not (?:sure|applicable|available|known|determined|assessed|evaluated|labell?ed|rated|reviewed|scored|tested|"
-    r"run|done|judged|graded|checked|clear)|timed out"
+_NOT_YET = re.compile(
+    r"tbd|tbc|todo|pending|blank|no label|(?:un|not )(?:labell?ed|rated|scored|graded|reviewed|assigned|judged|"
+    r"tested|assessed|evaluated|checked)|not (?:run|done)"
 )
-_FAILURE = _NO_ANSWER | _words(
-    "error errors err parsable parseable invalid refused refusal maybe exception missing"
+_NO_ANSWER = re.compile(
+    r"[-—_/.? ]+|n d|ignored?|timeout|timed out|unparse?able|unparsed|unanswered|undefined|unknown|"
+    r"# (?:value|ref|div 0|name|null|num)\b.*|no (?:data|answer|verdict|response|result)|"
+    rf"not (?:applicable|available|known|determined)|{_UNSURE.pattern}|{_NOT_YET.pattern}"
 )
+_FAILURE = _words("error errors err parsable parseable invalid maybe exception missing")
+CODES = ("-1", "-9", "-99", "-999", "99", "999")
+"""Numbers that often stand for no value."""
 _MIDDLE = _words("neutral mixed other partial partially")
 
 
@@ -180,12 +182,22 @@ def is_blank(text: str) -> bool:
 
 def is_failure(key: str) -> bool:
     """Whether a class is no class but a verdict that went wrong, or a labeller's doubt."""
-    return has(key, _FAILURE) or key in ("99", "999", "-9", "-99", "-999")
+    return has(key, _FAILURE) or key in CODES[1:] or any(map(is_no_answer, re.findall(r"\w+|\?", key)))
 
 
 def is_no_answer(key: str) -> bool:
-    """Whether a failure cannot even be one of two classes, as "invalid" or "refusal" can."""
-    return only(key, _NO_ANSWER) or _NO_ANSWER_PHRASE.fullmatch(key) is not None
+    """Whether a failure cannot even be one of two classes, as "invalid" can."""
+    return _NO_ANSWER.fullmatch(key) is not None
+
+
+def is_unsure(key: str) -> bool:
+    """Whether a label says that someone looked at the row and could not tell."""
+    return _UNSURE.fullmatch(key) is not None
+
+
+def is_not_yet(key: str) -> bool:
+    """Whether a label says that nobody has looked at the row."""
+    return _NOT_YET.fullmatch(key) is not None
 
 
 def is_middle(key: str) -> bool:

@@ -118,23 +118,15 @@ def test_only_the_live_parts_of_a_folder_count(tmp_path):
         assert (list(reading.parts), list(reading.parts[""].target.groups)) == ([""], ["a", "b c"])
         assert (reading.parts[""].target.total, "Skipped 1 file" in " ".join(reading.notes)) == (600, True)
     assert same_counts(ql.read_predictions(root / "group=a/0.parquet"))
-    (log := root / "_delta_log").mkdir()
-    first, second = {"path": "group=a/0.parquet"}, {"path": "group=b%2520c/0.parquet"}
-    (log / f"{1:020}.json").write_text(f"{json.dumps({'remove': first})}\n{json.dumps({'add': second})}")
-    with pytest.raises(ql.InputError, match="Delta table"):
-        read_file(root)
-    (log / f"{0:020}.json").write_text(json.dumps({"add": first}))
-    assert list(ql.read_predictions(root).groups) == ["b c"]
 
 
 def test_every_line_is_counted_or_reported():
     notes = ql.read_predictions("My run\n" + CSV + "\n,\nlabel,score\n1,\n").notes
     assert {
         "Skipped 1 line above the header.",
-        "Skipped 2 lines with no values.",
         "Skipped 1 repeat of the header.",
-        "Left out: 1 row with no finite score.",
     } <= set(notes)
+    assert any(note.startswith("Kept with no output") for note in notes)
 
 
 # Values taken for something else
@@ -182,7 +174,7 @@ def test_a_dash_beside_a_plus_is_a_negative():
 def test_undetermined_is_no_class():
     questions = [("unclear", "8 values.*undetermined", "leave out")]
     found = answered(ql.read_predictions, FAULTS / "judge_pass_undetermined.csv", questions)
-    assert (found.counts(), found.left_out) == (ql.Counts(flagged=12, total=12), {"with no verdict": 8})
+    assert (found.counts(), found.total) == (ql.Counts(flagged=12, total=12), 20)
 
 
 @pytest.mark.parametrize(("yes", "no", "separator"), [("1.00", ".00", ","), ("1,00", ",00", ";")])
@@ -304,9 +296,10 @@ def test_weights_beside_n_and_k(name):
 
 
 def test_a_column_that_cannot_be_chosen_says_why():
-    with pytest.raises(ql.AmbiguousInput, match="must hold numbers, but has '#REF!', data row 2") as asked:
+    with pytest.raises(
+        ql.InputError, match=r"has '#REF!', data row 2\. Mend it, or say that there is no weight"
+    ):
         read_file("N,K,weight\n100,10,0.5\n100,50,#REF!\n100,5,0.2")
-    assert asked.value.choices == ("",)
 
 
 def test_numbered_raters_are_offered_as_the_label():
@@ -477,16 +470,19 @@ def test_nested_results():
 
 
 def dead_ends(read, path, answers, depth=3):
-    """The series of choices, each one offered, that end in a refusal or in a question asked before."""
+    """The series of choices, each one offered, that end in a refusal, a question asked before or one with no choice.
+
+    Saying that the only candidate is none may leave nothing to count.
+    """
     try:
         read(path, **answers)
     except ql.AmbiguousInput as asked:
-        if asked.argument in answers:
+        if asked.argument in answers or len(asked.choices) == 1:
             yield answers
         for choice in asked.choices if depth and asked.argument not in answers else ():
             yield from dead_ends(read, path, answers | {asked.argument: choice}, depth - 1)
     except ql.InputError:
-        yield from [answers] if answers else []
+        yield from [answers] if answers and [*answers.values()][-1] != "" else []
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ import pytest
 from scipy.special import logit
 
 import quantlab as ql
-from quantlab.readers import read_beside, read_file
+from quantlab.loading import File, load
+from quantlab.readers import read_file
 
 RNG = np.random.default_rng(0)
 LABEL = (RNG.random(300) < 0.4).astype(int)
@@ -162,13 +163,13 @@ def test_failed_verdicts_are_never_negatives():
         ql.read_predictions(text)
     found = ql.read_predictions(text, unclear="leave out")
     assert found.counts() == ql.Counts(flagged=20, total=30)
-    assert "Left out: 24 rows with no verdict." in found.notes
+    assert (found.total, "Kept with no output: 24 rows." in found.notes) == (54, True)
 
 
 def test_rows_without_a_score_are_reported():
     found = ql.read_predictions(CSV + "1,\n0,NaN\n1,inf\nSource: my notes\n")
-    assert same_counts(found)
-    assert "Left out: 4 rows with no finite score." in found.notes
+    assert same_counts(found.with_output) and found.labels == 303
+    assert {"Kept with no output: 3 rows.", "Skipped 1 line of text among the rows."} <= set(found.notes)
 
 
 @pytest.mark.parametrize(
@@ -219,17 +220,17 @@ def test_one_line_an_entity():
 
 
 def test_a_target_is_read_like_its_validation():
-    validation = read_file(
-        table(truth=said(LABEL, "politics", "sports"), probability=100 * SCORE), positive="sports"
-    )
-    target = read_beside(validation, table(probability=[0.2, 0.9, 0.7]), {}).parts[""].target
+    labelled = table(truth=said(LABEL, "politics", "sports"), probability=100 * SCORE)
+    sports = File(labelled, answers={"positive": "sports"})
+    target = load(sports, target=table(probability=[0.2, 0.9, 0.7])).target
     assert target.counts(0.99) == ql.Counts(flagged=3, total=3)
-    with pytest.raises(ql.AmbiguousInput, match="scores"):
-        read_beside(read_file(CSV), table(score=100 * SCORE), {})
+    with pytest.raises(ql.AmbiguousInput, match=r"scores.*target_scale"):
+        load(CSV, target=table(score=100 * SCORE))
     with pytest.raises(ql.AmbiguousInput, match="counts 'sports'"):
-        read_beside(validation, table(pred=LABEL), {})
-    sports = read_beside(validation, table(prob_sports=[0.2, 0.9, 0.7]), {}).parts[""].target
-    assert sports.counts() == ql.Counts(flagged=2, total=3)
+        load(sports, target=table(pred=LABEL))
+    assert load(sports, target=table(prob_sports=[0.2, 0.9, 0.7])).target.counts() == ql.Counts(
+        flagged=2, total=3
+    )
 
 
 def test_a_tick_or_a_blank():
@@ -263,7 +264,7 @@ def test_parquet_parts_counted_in_duckdb_read_as_the_rows_in_memory(precision, t
     rows = pd.DataFrame(
         {
             "score": np.where(np.arange(300) % 50 == 7, np.nan, SCORE.round(2)).astype(precision),
-            "human": np.where(np.arange(300) == 234, "unsure", said(LABEL, "PASS", "FAIL")),
+            "human": np.where(np.arange(300) == 234, "ERROR", said(LABEL, "PASS", "FAIL")),
             "day": pd.date_range("2025-01-01", periods=300).date,
             "topic": pd.array(np.arange(300) % 2),
         }

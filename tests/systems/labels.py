@@ -2,9 +2,13 @@
 
 from pathlib import Path
 
-from quantlab.loading.systems import read_compared
+from quantlab.loading import load
 
 PAIR = [Path(__file__).parent / "logs" / name for name in ("alpha.eval", "beta.json")]
+
+
+def read_compared(logs, labels=None, **answers):
+    return load(logs, labels=labels, systems=True, **answers)
 
 
 def is_right(rows):

@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 
 import quantlab as ql
-from quantlab.loading.systems import read_compared, rows_of
-from tests.systems.labels import PAIR, is_right, sheet_of_labels
+from quantlab.counts import UNSURE
+from quantlab.loading import rows_of
+from tests.systems.labels import PAIR, is_right, read_compared, sheet_of_labels
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -27,10 +28,8 @@ def asked(*sources, **answers):
 
 
 def test_inspect_logs_give_inspects_own_accuracy_and_report_the_error():
-    with pytest.warns(
-        UserWarning, match="1 of 60 errored for 'mockllm/alpha'. They do not count as failures"
-    ):
-        found = raw(PAIR)
+    found = raw(PAIR)
+    assert "1 of 60 errored for 'mockllm/alpha'. They stay as rows" in ql.read_systems(PAIR).notes[0]
     reported = json.loads(PAIR[1].read_text())["results"]["scores"][0]["metrics"]["accuracy"]["value"]
     assert found == pytest.approx({"mockllm/alpha": 0.8983050847, "mockllm/beta": reported})
     assert raw(PAIR, unscored="fail")["mockllm/alpha"] == pytest.approx(53 / 60)
@@ -43,7 +42,7 @@ def test_both_of_inspects_formats_give_one_table(logs):
     pd.testing.assert_frame_equal(archive, document)
     assert archive.iloc[1].tolist() == ["mockllm/gamma", "1", 2, "Double 1.", "It is 2", "2", "correct"]
     rows = ql.read_systems((logs / "gamma.eval").read_bytes(), scorer="match")
-    assert (rows.total, len(rows.clusters), sum(rows.left_out.values())) == (6, 3, 2)
+    assert (rows.total, len(rows.clusters), rows.with_output.total) == (8, 4, 6)
 
 
 def test_several_scorers_are_asked_about(logs):
@@ -68,7 +67,7 @@ def test_partial_credit_and_a_score_that_is_no_number():
 
     found = read_compared(edited(change))
     assert sorted(found.table["score"].fillna(-1))[:4] == [-1, 0, 0.5, 1]
-    assert "1 of 60 went unscored" in found.warnings[0]
+    assert "1 of 60 went unscored" in found.notes[0]
 
 
 def test_an_unfinished_archive_with_ordinary_compression():
@@ -77,8 +76,15 @@ def test_an_unfinished_archive_with_ordinary_compression():
         archive.writestr("_journal/start.json", json.dumps({"eval": log["eval"]}))
         for sample in log["samples"][:9]:
             archive.writestr(f"samples/{sample['id']}_epoch_1.json", json.dumps(sample))
+    rows = ql.read_systems(packed.getvalue())
+    assert (rows.total, rows.with_output.total) == (60, 9)
     with pytest.warns(UserWarning, match="did not finish"):
-        assert ql.read_systems(packed.getvalue()).total == 9
+        assert (
+            ql.read_systems(
+                edited(lambda log: log.update(status="error") or log["eval"].pop("dataset"))
+            ).total
+            == 60
+        )
 
 
 def test_two_runs_of_one_model_are_two_systems(tmp_path):
@@ -86,8 +92,8 @@ def test_two_runs_of_one_model_are_two_systems(tmp_path):
         (tmp_path / f"{name}.json").write_bytes(PAIR[1].read_bytes())
     assert set(raw(tmp_path)) == {"mockllm/beta (before)", "mockllm/beta (after)"}
     assert set(raw({"old": PAIR[1], "new": PAIR[1]})) == {"old", "new"}
-    with pytest.raises(ql.InputError, match="given twice"):
-        ql.read_systems([PAIR[1], PAIR[1]])
+    twice = read_compared([PAIR[1], PAIR[1]])
+    assert (twice.target.total, [bool(each.set_aside) for each in twice.files]) == (60, [False, True])
 
 
 @pytest.mark.parametrize(
@@ -126,7 +132,7 @@ def test_promptfoo_repeats_are_one_prompt_and_errors_are_no_failures(logs, name)
     assert found.table.query("system == 'plain'")[["id", "epoch"]].to_numpy().tolist() == [
         [prompt, epoch] for prompt in "012" for epoch in (1, 2)
     ]
-    assert "2 of 6 errored for 'loud'" in found.warnings[0]
+    assert "2 of 6 errored for 'loud'" in found.notes[0]
 
 
 def test_promptfoo_templates_are_systems_and_a_test_without_assertions_is_unscored(logs):
@@ -192,8 +198,8 @@ def test_labels_that_find_no_answer_are_reported():
     strays = pd.DataFrame({"id": ["99", "1"], "model": ["beta", "delta"], "human": "yes"})
     found = read_compared(PAIR, pd.concat([labels, strays]))
     assert rows_of(found.parts[""]) == by_hand(labels)
-    assert "1 label for 'delta', which is none of the systems" in found.warnings[1]
-    assert "1 label for ids with no answer: '99 of mockllm/beta'" in found.warnings[2]
+    assert "1 label for 'delta', which is none of the systems" in found.warnings[0]
+    assert "1 label for ids with no answer: '99 of mockllm/beta'" in found.warnings[1]
 
 
 @pytest.mark.parametrize(
@@ -202,7 +208,7 @@ def test_labels_that_find_no_answer_are_reported():
         (lambda labels: labels.assign(id="q" + labels["id"]), "ids are not those of the answers"),
         (lambda labels: labels.assign(model="delta"), "No label matches"),
         (lambda labels: labels.drop(columns="model"), "whose answer"),
-        (lambda labels: labels.assign(human=None), "No column of the sheet holds labels"),
+        (lambda labels: labels.assign(human=None), "No column of it holds labels"),
     ],
 )
 def test_a_sheet_that_cannot_be_joined_says_why(change, message):
@@ -216,10 +222,11 @@ def test_labels_that_differ_on_one_answer_are_raters_or_are_left_out():
     assert labels["human"][0] == "yes"
     both = pd.concat([labels, second])
     assert asked(PAIR, both) == ("doubled", ("raters", "leave out"))
-    assert ql.read_systems(PAIR, both, doubled="leave out") == by_hand(labels[1:])
+    left = ql.read_systems(PAIR, both, doubled="leave out")
+    assert (left.labelled, left.count[left.label == UNSURE].sum()) == (by_hand(labels[1:]).labelled, 1)
     assert asked(PAIR, both, doubled="raters") == ("combine", ("majority", "mean"))
     rows = ql.read_systems(PAIR, both, doubled="raters", combine="majority")
-    assert (rows.labels, rows.rater_pairs.sum(), rows.rater_gaps.sum()) == (len(labels), 4, 1)
+    assert (rows.labels, rows.count[rows.label == UNSURE].sum()) == (len(labels) - 1, 1)
 
 
 def test_a_column_for_each_rater():
@@ -337,5 +344,5 @@ def test_a_filled_sheet_says_what_was_counted(words, answers, labels):
     ranks = ql.rank(ql.read_systems(table, sheet), sampling="random")
     assert ranks["value"].to_numpy() == pytest.approx(ranks["raw"].to_numpy(), abs=0.02)
     if "positive" in answers:
-        with pytest.raises(ql.InputError, match="about the class 'refused'"):
+        with pytest.raises(ql.InputError, match="drawn with positive 'refused'"):
             ql.read_systems(table, sheet, positive="complied")

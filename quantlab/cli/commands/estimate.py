@@ -11,8 +11,7 @@ from quantlab.cli.inputs import (
     add_replicates,
     analysis_options,
     load,
-    load_both,
-    read_target,
+    loaded,
 )
 from quantlab.cli.output import emit, emit_table, warn
 from quantlab.cli.progress import progress_bar
@@ -20,7 +19,6 @@ from quantlab.cli.questions import add_scope
 from quantlab.counts.parts import sides, single
 from quantlab.errors import InputError
 from quantlab.methods.registry import METHODS
-from quantlab.readers.pairing import paired
 from quantlab.results.share import Difference, Estimate
 
 _OF_ROWS = "This is a share of rows. For the share of entities, which this sheet is for, use quantlab rollup."
@@ -72,10 +70,9 @@ def _refuse_size(args: argparse.Namespace, reason: str) -> None:
 
 def _difference(args: argparse.Namespace) -> Difference:
     _refuse_size(args, "--against gives a difference. Leave one of them out")
-    parts, reading = load_both(args)
-    topic, part = single(parts, args.only)
-    args.target = args.against
-    other = paired({topic: part}, read_target(args, reading).parts).get(topic)
+    found = loaded(args)
+    topic, part = single(found.parts, args.only)
+    other = found.against.get(topic)
     if other is None:
         raise InputError("--against needs rows on the same topic.")
     first, second = (sides(each.pooled_counts, topic, args.threshold) for each in (part, other))

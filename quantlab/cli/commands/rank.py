@@ -2,7 +2,6 @@
 
 import argparse
 import shlex
-from pathlib import Path
 from typing import Any
 
 from quantlab import words
@@ -12,7 +11,7 @@ from quantlab.analyses.ranks.judge import agreement_table
 from quantlab.analyses.ranks.ranking import METHODS, Ranking, ranking
 from quantlab.analyses.share import estimate
 from quantlab.cli.gate import add_gate, gate, is_gated
-from quantlab.cli.inputs import add_bands, add_reading_flags, analysis_options, reading_answers
+from quantlab.cli.inputs import add_bands, add_reading_flags, analysis_options, files_named, read_files
 from quantlab.cli.output import (
     add_json,
     add_output,
@@ -22,19 +21,15 @@ from quantlab.cli.output import (
     emit_table,
     flag,
     save,
-    say,
-    warn,
 )
 from quantlab.cli.questions import add_scope
-from quantlab.cli.sheets import take_design
+from quantlab.cli.sheets import add_sheet_flags, take_design
 from quantlab.counts import Tally
 from quantlab.counts.parts import single
 from quantlab.errors import InputError
-from quantlab.loading.systems import OF_THE_LOGS, Compared, read_compared, rows_of
-from quantlab.planning.marks import BLANKS, instruction_for
-from quantlab.readers.logs.gathering import Given, given_files
-from quantlab.readers.logs.joining import DOUBLED, system_called
-from quantlab.readers.logs.table import UNSCORED
+from quantlab.loading import Loaded, rows_of
+from quantlab.loading.joining import system_called
+from quantlab.sheets import instruction_for
 from quantlab.study import SAMPLINGS
 
 
@@ -45,14 +40,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="LOG",
         help="logs of Inspect, promptfoo or lm-evaluation-harness, a folder of them, or tables with a row for each "
         "answer; NAME=LOG names a system",
-    )
-    parser.add_argument(
-        "--labels",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="SHEET",
-        help="people's labels: tables with the prompt's id, the system and a label, or filled labelling sheets",
     )
     parser.add_argument("--sampling", choices=SAMPLINGS, help="how the labelled answers were chosen")
     parser.add_argument("--method", choices=METHODS, help="direct gives no value to a system with no labels")
@@ -78,25 +65,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--joined", action="store_true", help="the answers with their labels, for other commands"
     )
     add_gate(parser)
-    _add_log_flags(parser)
     add_reading_flags(parser)
-
-
-def _add_log_flags(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group(
-        "how to read logs and labels",
-        "In a table, --group names the system's column and --cluster the prompt's.",
-    )
-    group.add_argument("--scorer", help="the scorer that is the judge")
-    group.add_argument("--task", help="the task to compare the systems on, or all")
-    group.add_argument("--unscored", choices=UNSCORED, help="what becomes of errored and unscored samples")
-    group.add_argument("--epoch", help="the epoch that was labelled")
-    group.add_argument("--doubled", choices=DOUBLED, help="what labels of one answer are, where they differ")
-    group.add_argument("--label-id", metavar="COLUMN", help="the labels' column with the prompt's id")
-    group.add_argument("--label-system", metavar="COLUMN", help="the labels' column with the system")
-    group.add_argument("--label-sheet", metavar="TAB", help="the labels' tab in a workbook")
-    group.add_argument("--blank", choices=BLANKS, help="what an empty label means on a labelling sheet")
-    group.add_argument("--down-to", type=int, metavar="ROW", help="and the last row that was looked at")
+    add_sheet_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -104,7 +74,8 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("--fail-under and --fail-over go with the ranking, or with --difference.")
     if args.report and (args.joined or args.draw is not None):
         raise InputError("--report goes with a result, and --draw and --joined only write rows.")
-    compared = _read(args)
+    texts = args.joined or args.draw is not None
+    compared = read_files(args, files_named(args.logs, None), systems=True, texts=texts)
     if args.joined or args.draw is not None:
         _write_rows(args, compared)
         return
@@ -137,34 +108,7 @@ def run(args: argparse.Namespace) -> None:
         _emit_ranking(args, found)
 
 
-def _files(args: argparse.Namespace, names: list[str]) -> list[Given]:
-    files = []
-    for text in names:
-        system, _, path = text.partition("=")
-        files += given_files({system: Path(path)} if path and not Path(text).exists() else Path(text))
-    for file in files:
-        if (
-            args.output
-            and args.output.exists()
-            and file.source.exists()
-            and args.output.samefile(file.source)
-        ):
-            raise InputError(f"That would overwrite {file.name}. Name another file with --output.")
-    return files
-
-
-def _read(args: argparse.Namespace) -> Compared:
-    answers = reading_answers(args) | {
-        name: getattr(args, name) for name in (*OF_THE_LOGS, "blank", "down_to")
-    }
-    texts = args.joined or args.draw is not None
-    compared = read_compared(_files(args, args.logs), _files(args, args.labels), texts=texts, **answers)
-    say([" ".join(compared.notes)])
-    warn(compared.warnings)
-    return compared
-
-
-def _write_rows(args: argparse.Namespace, compared: Compared) -> None:
+def _write_rows(args: argparse.Namespace, compared: Loaded) -> None:
     if args.output is None:
         raise InputError("Name the file to write with -o.")
     if args.draw is not None:
@@ -181,19 +125,19 @@ def _write_rows(args: argparse.Namespace, compared: Compared) -> None:
     emit(args, written, f"Wrote {words.rows(len(table))} to {args.output}. {then}".strip())
 
 
-def _reading_flags(compared: Compared) -> str:
+def _reading_flags(compared: Loaded) -> str:
     """The flags under which other commands read the joined table as it was read here."""
-    flags = []
+    flags, settled = [], compared.counted.settled if compared.counted else {}
     for name in ("group", "cluster", "label", "combine", "bounds", "count"):
-        value = compared.answers.get(name)
+        value = settled.get(name)
         if isinstance(value, tuple):
-            flags += [flag(name), *([",".join(value)] if name == "label" else map("{:g}".format, value))]
+            flags += [flag(name), *([",".join(value)] if name != "bounds" else map("{:g}".format, value))]
         elif value or (name == "count" and value is not None):
             flags += [flag(name), value]
     return shlex.join(flags)
 
 
-def _options(args: argparse.Namespace, compared: Compared, rows: Tally) -> dict[str, Any]:
+def _options(args: argparse.Namespace, compared: Loaded, rows: Tally) -> dict[str, Any]:
     """A labelling sheet knows how it was drawn, and without labels there is nothing to ask."""
     take_design(args, compared.design)
     if not rows.labels:

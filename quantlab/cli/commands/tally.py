@@ -4,30 +4,38 @@ import argparse
 from pathlib import Path
 
 from quantlab import words
-from quantlab.cli.inputs import add_reading_flags, read, reading_answers
+from quantlab.cli.inputs import add_reading_flags, files_named, read_files
 from quantlab.cli.output import add_json, emit, spare_inputs
+from quantlab.cli.sheets import add_sheet_flags
 from quantlab.counts import Tally
+from quantlab.errors import InputError
 from quantlab.readers.saving import write_file
 from quantlab.readers.tally_file import tally_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "source", metavar="ROWS", help="a file, a folder of Parquet files, or a glob in quotes"
+        "sources", metavar="ROWS", nargs="+", help="tables or logs, a folder of them, or a glob in quotes"
     )
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="default: ROWS's name with .tally.json"
     )
     add_json(parser)
     add_reading_flags(parser)
+    add_sheet_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    source = Path(args.source)
+    source = Path(args.sources[0])
     output = args.output or Path(f"{source.stem if source.exists() and source.stem else 'rows'}.tally.json")
     args.output = output
     spare_inputs(args)
-    reading = read(args.source, matrices=False, **reading_answers(args))
+    found = read_files(args, files_named(args.sources, "target"), matrices=False)
+    if found.counted is None or found.filled is not None:
+        raise InputError(
+            "A tally file cannot hold how a sheet was drawn. Give the sheet to the other commands."
+        )
+    reading = found.counted
     size = write_file(output, tally_file(reading))
     sides = {
         id(s): s

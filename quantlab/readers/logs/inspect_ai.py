@@ -3,6 +3,8 @@
 import json
 import struct
 import zipfile
+from collections.abc import Sequence
+from itertools import product
 from typing import IO, Any
 
 import pyarrow as pa
@@ -17,6 +19,10 @@ GRADES = {"C": "correct", "I": "incorrect", "N": "incorrect", "P": 0.5}
 """Inspect's own accuracy also takes "no answer" as incorrect, and partial credit as a half."""
 _HEADERS = ("header.json", "_journal/start.json")
 _ZSTANDARD = 93
+_UNFINISHED = (
+    "The run did not finish (its status is {}) and does not list its samples, so the result is about those that "
+    "finished. Retry the run for the rest."
+)
 
 
 def is_log(document: Any) -> bool:
@@ -66,11 +72,32 @@ def _log(header: dict[str, Any], samples: list[Sample]) -> Log:
     if not samples:
         raise InputError("The log has no samples. Run Inspect again without --no-log-samples.")
     status = header.get("status", "started")
-    unfinished = (
-        f"The run did not finish (its status is {words.listed([status])}), so its {words.rows(len(samples), 'sample')} "
-        "may be the quickest or easiest ones."
+    run, warnings = header["eval"], ()
+    config = run.get("config") or {}
+    if status != "success":
+        planned = (run.get("dataset") or {}).get("sample_ids")
+        warnings = () if planned else (_UNFINISHED.format(words.listed([status])),)
+        samples += _never_run(samples, planned or (), int(config.get("epochs") or 1))
+    return Log(
+        TOOL,
+        samples,
+        warnings,
+        run=str(run.get("task_id", "")),
+        finished=status == "success",
+        reducers=tuple(map(str, config.get("epochs_reducer") or ())),
     )
-    return Log(TOOL, samples, () if status == "success" else (unfinished,))
+
+
+def _never_run(samples: list[Sample], planned: Sequence[Any], epochs: int) -> list[Sample]:
+    """The samples that finished may be the easiest, so the others stay as rows with no score."""
+    limits.at_most(len(planned) * epochs, limits.MAX_GROUPS, "samples")
+    done, like = {(each.id, each.epoch) for each in samples}, samples[0]
+    wanted = product(map(str, planned), range(1, epochs + 1))
+    return [
+        Sample(system=like.system, task=like.task, id=name, epoch=epoch)
+        for name, epoch in wanted
+        if (name, epoch) not in done
+    ]
 
 
 def _sample(sample: dict[str, Any], run: dict[str, Any]) -> Sample:

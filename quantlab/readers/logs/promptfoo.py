@@ -44,7 +44,7 @@ def from_results(results: list[Result]) -> Log:
     samples = []
     for result, system, name in zip(results, systems, _ids(results), strict=True):
         seen[system, name] += 1
-        errored = result["failureReason"] == _ERROR if "failureReason" in result else _ungraded_error(result)
+        errored = _errored(result)
         samples.append(
             Sample(
                 system=system,
@@ -59,8 +59,15 @@ def from_results(results: list[Result]) -> Log:
     return Log(TOOL, samples)
 
 
-def _ungraded_error(result: Result) -> bool:
-    return bool(result.get("error")) and not result.get("gradingResult")
+def _errored(result: Result) -> bool:
+    """Whether the call failed, or the call to its grader, which promptfoo reports as an ordinary failure."""
+    grading = result.get("gradingResult") or {}
+    parts = [grading, *(grading.get("componentResults") or ())]
+    if any((part.get("metadata") or {}).get("graderError") for part in parts):
+        return True
+    if "failureReason" in result:
+        return bool(result["failureReason"] == _ERROR)
+    return bool(result.get("error")) and not grading
 
 
 def _scores(result: Result, graded: bool) -> dict[str, Any]:
@@ -75,15 +82,25 @@ def _scores(result: Result, graded: bool) -> dict[str, Any]:
     }
 
 
+def _test(result: Result) -> str:
+    """What the repeats of one test share. Each has a `testIdx` of its own."""
+    by_content = json.dumps([result["vars"], result.get("testCase")]) if result.get("vars") else None
+    return str(result.get("repeatGroupId") or by_content or result["testIdx"])
+
+
 def _ids(results: list[Result]) -> list[str]:
-    """The tests' variable `id`; or else the `testIdx` of a run without repeats, since each repeat gets its own."""
-    tests = [
-        each.get("repeatGroupId") or json.dumps([each.get("vars"), each.get("testCase")]) for each in results
-    ]
-    own = {test: (each.get("vars") or {}).get("id") for test, each in zip(tests, results, strict=True)}
-    if None not in own.values() and len(set(map(as_text, own.values()))) == len(own):
-        return [as_text(own[test]) for test in tests]
-    numbers: dict[str, int] = {}
-    for test, each in zip(tests, results, strict=True):
-        numbers.setdefault(test, len(numbers) if each.get("repeatGroupId") else each["testIdx"])
-    return [str(numbers[test]) for test in tests]
+    """The tests' variable `id`, or else their number. Tests that share an id are numbered: "7 (1)", "7 (2)"."""
+    first: dict[str, Result] = {}
+    for each in results:
+        first.setdefault(_test(each), each)
+    regrouped = any(each.get("repeatGroupId") for each in results)
+    numbers = {test: at if regrouped else each["testIdx"] for at, (test, each) in enumerate(first.items())}
+    own = {test: as_text((each.get("vars") or {}).get("id")) for test, each in first.items()}
+    sharing, seen, ids = Counter(own.values()), Counter[str](), {}
+    for test, name in own.items():
+        seen[name] += 1
+        if not name:
+            ids[test] = f"test {numbers[test]}" if len(sharing) > 1 else str(numbers[test])
+        else:
+            ids[test] = name if sharing[name] == 1 else f"{name} ({seen[name]})"
+    return [ids[_test(each)] for each in results]

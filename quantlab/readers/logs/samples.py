@@ -21,6 +21,8 @@ class Sample:
     input: str = ""
     output: str = ""
     target: str = ""
+    picks: Mapping[str, str] = field(default_factory=dict)
+    """The answer that a scorer judged, where that is not `output`."""
 
     def __post_init__(self) -> None:
         if abs(self.epoch) >= 2**63:
@@ -36,6 +38,15 @@ class Log:
     warnings: tuple[str, ...] = ()
     system: str = ""
     """For a file with no samples that names the system of others."""
+    run: str = ""
+    """What the files of one run share, and so do a failed log and its retry."""
+    finished: bool = True
+    reducers: tuple[str, ...] = ()
+    """How the tool makes one score of a prompt's epochs."""
+    name: str = ""
+    """The file's."""
+    title: str = ""
+    """The name that the user gave its system."""
 
 
 def as_text(value: Any) -> str:

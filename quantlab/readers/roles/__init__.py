@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from quantlab import words
-from quantlab.counts.names import likely_roles
 from quantlab.errors import InputError
 from quantlab.readers.answers import Options
 from quantlab.readers.roles.amounts import find_count, find_entities
 from quantlab.readers.roles.finder import Finder
-from quantlab.readers.roles.truth import doubtful_label, find_label, find_ratings
+from quantlab.readers.roles.truth import ask_about_ratings, find_label, find_ratings
 from quantlab.readers.roles.verdicts import ask_for_output, check_pipeline, find_score, find_verdict
 from quantlab.readers.vocabulary import tokens
 
@@ -31,36 +30,40 @@ class Roles:
     """The score columns, by the class that each is named after."""
     raters: tuple[str, ...]
     """The columns with labels. `label` is the first."""
-    unused: Mapping[str, str]
-    """By role, a column that looks like a weight or a cluster, and that nothing was said about."""
-    doubtful: Mapping[str, str]
-    """The same for the label. Rows to count need none, so only the pages ask about it."""
+    groups: tuple[str, ...]
+    """The columns whose values are crossed. `group` is the first."""
 
     @property
     def names(self) -> list[str]:
         """Every column that is used."""
-        return list(dict.fromkeys([*self.columns.values(), *self.per_class.values(), *self.raters]))
+        return list(
+            dict.fromkeys([*self.columns.values(), *self.per_class.values(), *self.raters, *self.groups])
+        )
 
 
 def roles_of(table: pd.DataFrame, options: Options) -> Roles:
     """The columns that were named, and those that are beyond doubt."""
     if table.empty:
         raise InputError(f"The file has no rows, only the line {words.listed(table.columns)}.")
-    finder = Finder(table, options)
+    find_roles(finder := Finder(table, options))
+    return Roles(finder.found, finder.per_class, finder.columns("label"), finder.columns("group"))
+
+
+def find_roles(finder: Finder) -> None:
+    """Give the roles in turn, up to the first question."""
     for role, known in _NAMES.items():
         names = [name for name in finder.free if " ".join(tokens(name)) in known]
-        finder.take(role, [name for name in names if finder.profile(name).texts][:1], role)
-    per_class: dict[str, str] = {}
+        finder.choose(role, f"the {role}", [name for name in names if finder.profile(name).texts])
     if finder.options.bounds is not None:
         find_ratings(finder)
-    elif not find_entities(finder):
+    elif find_entities(finder):
+        return
+    else:
         find_label(finder)
-        per_class = find_score(finder)
-        find_verdict(finder, per_class)
-        if "score" not in finder.found and "flagged" not in finder.found:
+        ask_about_ratings(finder, finder.columns("label"))
+        find_score(finder)
+        find_verdict(finder)
+        if not finder.found.keys() & {"score", "flagged"}:
             ask_for_output(finder)
         check_pipeline(finder)
-        find_count(finder, per_class)
-    raters = finder.raters or tuple(name for role, name in finder.found.items() if role == "label")
-    unused = {role: name for role, name in likely_roles(finder.free).items() if finder.open(role)}
-    return Roles(finder.found, per_class, raters, unused, doubtful_label(finder))
+    find_count(finder)

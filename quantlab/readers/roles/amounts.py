@@ -4,18 +4,26 @@ import re
 
 import numpy as np
 
-from quantlab.counts.names import likely_roles
-from quantlab.errors import AmbiguousInput
+from quantlab.counts.design_columns import role_named
+from quantlab.errors import InputError
 from quantlab.readers import vocabulary
-from quantlab.readers.roles.finder import Finder
+from quantlab.readers.roles.finder import Finder, Profile
 from quantlab.readers.tables import SAMPLE
 from quantlab.readers.vocabulary import has, only, tokens
 
-_SIZES = frozenset({"w", "population", "pop", "area", "share", "proportion", "fraction", "stratum", "size"})
-_WEIGHTS = frozenset({"weight", "weights", "wt", "wgt", "factor", "multiplier", "expansion"})
-_WEIGHT = "Does this column say how much each line matters, as a survey weight or a share of the whole does?"
+_SIZES = frozenset(
+    {"w", "population", "pop", "area", "share", "proportion", "fraction", "size", "multiplier"}
+)
 _OF_ROWS = frozenset(["rows", "paragraphs", "sentences", "items", "documents", "tests", "tested"])
 _HOW_MANY = frozenset(["n", "num", "number", "of", "no", "count", "total"])
+_HITS = frozenset({"k", "flagged", "hits", "positives", "positive", "predicted"})
+_NUMBERING = vocabulary.ABOUT | {"index", "idx", "row", "unnamed"}
+
+
+def _named(finder: Finder) -> list[str]:
+    """The free columns that have a name and no part in the scores."""
+    names = [name for name in finder.free if name not in finder.per_class.values()]
+    return [name for name in names if not re.fullmatch(r"column \d+", name)]
 
 
 def find_entities(finder: Finder) -> bool:
@@ -23,13 +31,15 @@ def find_entities(finder: Finder) -> bool:
     of_rows = "score" in finder.found or "count" in finder.found
     if "total" not in finder.found and (of_rows or finder.options.total == ""):
         return False
-    fillers = _HOW_MANY | _OF_ROWS
-    hits = {"k", "flagged", "hits", "positives", "positive", "predicted"}
-    counts = [name for name in finder.free if only(name, fillers | hits) and finder.profile(name).numeric]
-    flagged = [name for name in counts if has(name, hits)]
-    totals = [name for name in counts if not has(name, hits)]
+    counts = [
+        name
+        for name in finder.free
+        if only(name, _HOW_MANY | _OF_ROWS | _HITS) and finder.profile(name).numeric
+    ]
+    flagged = [name for name in counts if has(name, _HITS)]
+    totals = [name for name in counts if not has(name, _HITS)]
     if "total" not in finder.found:
-        named = [finder.found["flagged"]] if "flagged" in finder.found else flagged
+        named = finder.columns("flagged") or flagged
         if not named or not totals or any(has(name, vocabulary.SCORE) for name in finder.free):
             return False
         # Verdicts beside "n" or "count" are rows that have been aggregated.
@@ -37,60 +47,59 @@ def find_entities(finder: Finder) -> bool:
         aggregated = finder.profile(named[0]).binary and (labelled or only(totals[0], {"n", "count"}))
         if aggregated and tokens(named[0]) != ("k",):
             return False
-    finder.take("total", totals, "each entity's number of rows (N)")
-    finder.take("flagged", flagged, "each entity's flagged rows (K)", optional=False)
+    finder.choose("total", "each entity's number of rows (N)", totals)
+    numeric = [name for name in finder.free[:50] if finder.profile(name).numeric]
+    finder.choose("flagged", "each entity's flagged rows (K)", flagged, numeric, optional=False)
     if "flagged" not in finder.found:
-        raise AmbiguousInput("Which column holds each entity's flagged rows (K)?", "flagged", finder.free)
-    if of_rows:
-        return True
-    rest = [name for name in finder.free if not re.fullmatch(r"column \d+", name)]
-    sizes = [
-        name for name in rest if "weight" in likely_roles([name]) or only(name, _SIZES) or has(name, _WEIGHTS)
-    ]
+        raise InputError(
+            "The file has each entity's number of rows (N), and no column with its flagged rows (K)."
+        )
+    rest = [] if of_rows else _named(finder)
+    sizes = [name for name in rest if role_named(name) == "weight" or only(name, _SIZES | {"stratum"})]
     sizes = [name for name in sizes if finder.profile(name).numeric and tokens(name) != ("stratum",)]
     if sizes or (len(rest) == 1 and finder.profile(rest[0]).fractional):
-        finder.confirm("weight", sizes or rest, _WEIGHT)
+        finder.choose(
+            "weight", "how much each line matters, as a survey weight or a share does", (), sizes or rest
+        )
     elif len(rest) == 1 and only(rest[0], vocabulary.COUNT) and finder.profile(rest[0]).numeric:
-        finder.confirm("count", rest, "Does this column say how many entities each line stands for?")
+        finder.choose("count", "how many entities each line stands for", (), rest)
     elif len(rest) == 1:
-        finder.take("group", rest, "the entity")
+        finder.choose("group", "the entity", rest)
     return True
 
 
-def find_count(finder: Finder, per_class: dict[str, str]) -> None:
-    free = [
+def find_count(finder: Finder) -> None:
+    free, profile = _named(finder)[:50], finder.profile
+    # A weight is never taken for a count, which would add evidence that is not there.
+    amounts = [
         name
-        for name in finder.free
-        if name not in per_class.values() and not re.fullmatch(r"column \d+", name)
+        for name in free
+        if profile(name).numeric and not (finder.open("weight") and role_named(name) == "weight")
     ]
-    whole = [
-        name for name in free[:50] if finder.profile(name).numeric and not finder.profile(name).fractional
-    ]
-    names = [name for name in whole if only(name, vocabulary.COUNT)]
-    if len(free) == len(names) == 1:
-        finder.take("count", names, "the count")
+    whole = [name for name in amounts if not profile(name).fractional]
+    counts = [name for name in whole if only(name, vocabulary.COUNT)]
     # Lines that differ in no other way were aggregated, whatever their last column is called.
     sample = finder.table.head(SAMPLE)
-    keys = [name for role, name in finder.found.items() if role not in ("weight", "probability")]
+    keys = {
+        name
+        for role in finder.found
+        if role not in ("weight", "probability")
+        for name in finder.columns(role)
+    }
     used = [name for name in sample if name in keys or (name in free and not sample[name].is_unique)]
-    if "score" not in finder.found:
-        names += [
-            name
-            for name in whole
-            if name not in names
-            and not has(name, vocabulary.ABOUT | {"index"})
-            and not finder.profile(name).binary
-            and not (np.diff(finder.profile(name).values) == 1).all()
-            and not sample.duplicated([other for other in used if other != name]).any()
-        ]
+    hinted = [
+        name
+        for name in (() if "score" in finder.found else whole)
+        if not (has(name, _NUMBERING) or profile(name).binary or _counts_up(profile(name)))
+        and not sample.duplicated([other for other in used if other != name]).any()
+    ]
     if finder.found.keys() == {"flagged"} and sample[finder.found["flagged"]].is_unique:
-        names += [
-            name for name in free[:50] if finder.profile(name).fractional
-        ]  # Each class's area or share.
-    if finder.open("count"):
-        # A weight is never taken for a count, which would add evidence that is not there.
-        weights = [name for name in free if "weight" in likely_roles([name])]
-        finder.confirm(
-            "weight", [name for name in weights if name in names or tokens(name) == ("weight",)], _WEIGHT
-        )
-    finder.confirm("count", names, "Does one of these columns say how many rows each line stands for?")
+        hinted += [name for name in amounts if profile(name).fractional]  # Each class's area or share.
+    finder.choose(
+        "count", "how many rows each line stands for", counts if len(free) == 1 else (), counts + hinted
+    )
+
+
+def _counts_up(profile: Profile) -> bool:
+    """Whether a column numbers the rows, in any order."""
+    return bool((np.diff(np.sort(profile.values)) == 1).all())

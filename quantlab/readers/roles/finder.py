@@ -1,6 +1,8 @@
-"""What a table's columns hold, and which of them have been given a role so far."""
+"""What a table's columns hold, and the one rule by which a column gets a role."""
 
 import re
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import combinations, product
 
 import numpy as np
@@ -12,11 +14,16 @@ from quantlab.readers import vocabulary
 from quantlab.readers.answers import ROLES, Options
 from quantlab.readers.limits import MAX_CLASSES
 from quantlab.readers.tables import SAMPLE
-from quantlab.readers.values import UNSAVED, distinct, either_mark, is_number
-from quantlab.readers.vocabulary import class_key
+from quantlab.readers.values import UNSAVED, distinct, either_mark, filled, is_number
+from quantlab.readers.vocabulary import class_key, has, only
 
 _SORTING = {"cluster", "stratum", "group", "topic", "fold", "flagged"}
 """A cluster or a stratum may be the column of another of these roles."""
+_WHO = frozenset(
+    {"annotator", "rater", "coder", "reviewer", "expert", "human", "grader", "evaluator", "name", "by"}
+)
+_OUTCOMES = frozenset({"is", "ok", "pass", "passed", "success", "correct", "accepted"})
+VERDICTS = frozenset({"pred", "predicted", "prediction", "verdict", "flagged"})
 
 
 class MissingColumn(InputError):
@@ -31,23 +38,36 @@ class Profile:
     """What the first rows of a column hold."""
 
     def __init__(self, column: pd.Series) -> None:
-        sample = column.head(SAMPLE)
+        self.sample = sample = column.head(SAMPLE)
         different = distinct(sample.drop_duplicates().head(10 * MAX_CLASSES))[1]
         self.texts = [text for text in different if not vocabulary.is_blank(text)]
         self.numbers = sum(is_number(text) or text == UNSAVED for text in self.texts[:200])
         """How many of the first 200 different texts are numbers."""
         self.numeric = self.numbers > 0.5 * len(self.texts[:200])
-        self.values = either_mark(sample) if self.numeric else np.empty(0)
         self.keys = {class_key(text) for text in self.texts[: 5 * MAX_CLASSES]}
         numbers = filter(is_number, self.texts[: 5 * MAX_CLASSES])
         keys = (class_key(text).lstrip("-") for text in numbers)
         self.fractional = self.numeric and any(key[:1].isdecimal() and not key.isdecimal() for key in keys)
-        self.signed = any(sign is not None for sign in vocabulary.signs(self.keys).values())
+        self.signs = set(vocabulary.signs(self.keys).values())
+        self.signed, self.pair = bool(self.signs - {None}), {0, 1} <= self.signs
         self.constant = len(self.keys) == 1 and len(sample) > 4
         self.binary = self.keys <= {"0", "1", "-1"} or not self.numeric
-        self.shares = self.fractional and bool(
-            np.all(np.isnan(self.values) | (abs(self.values - 0.5) <= 0.5))
-        )
+        self.few = 1 < len(self.keys) <= min(len(sample) / 2, 20) and not self.fractional
+        """Whether it holds a few classes."""
+        sentences = sum(text.count(" ") > 3 for text in self.texts)
+        self.prose = sentences > len(self.texts) / 2 and len(self.texts) > min(len(sample) / 4, 20)
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        return either_mark(self.sample) if self.numeric else np.empty(0)
+
+    @property
+    def shares(self) -> bool:
+        return self.fractional and bool(np.all(np.isnan(self.values) | (abs(self.values - 0.5) <= 0.5)))
+
+    @property
+    def full(self) -> bool:
+        return bool(filled(self.sample).all())
 
 
 class Finder:
@@ -56,12 +76,16 @@ class Finder:
     def __init__(self, table: pd.DataFrame, options: Options) -> None:
         self.table, self.options = table, options
         self.profiles: dict[str, Profile] = {}
-        self.raters = tuple(_named(table, "label", name) for name in _raters(table, options))
-        given = options.given(*ROLES) | {"label": self.raters[0] if self.raters else ""}
-        self.found = {role: _named(table, role, name) for role, name in given.items() if name}
-        for (role, name), (other, same) in combinations(
-            [*self.found.items(), *product(["label"], self.raters[1:])], 2
-        ):
+        self.candidates: dict[str, tuple[str, ...]] = {}
+        """By role, the columns that were considered."""
+        self.per_class: dict[str, str] = {}
+        self.raters, self.groups = (
+            columns_named(table, role, getattr(options, role)) for role in ("label", "group")
+        )
+        given = options.given(*ROLES) | {"label": self.raters[:1], "group": self.groups[:1]}
+        self.found = {role: columns_named(table, role, name)[0] for role, name in given.items() if name}
+        more = [*product(["label"], self.raters[1:]), *product(["group"], self.groups[1:])]
+        for (role, name), (other, same) in combinations([*self.found.items(), *more], 2):
             shared = {role, other} & {"cluster", "stratum"} and {role, other} <= _SORTING
             if name == same and not shared:
                 raise InputError(
@@ -76,11 +100,17 @@ class Finder:
     def open(self, role: str) -> bool:
         return role not in self.found and getattr(self.options, role) is None
 
+    def columns(self, role: str) -> tuple[str, ...]:
+        """The columns that have a role. There may be several raters, groups, or scores for the classes."""
+        several = {"label": self.raters, "group": self.groups, "score": tuple(self.per_class.values())}
+        return several.get(role) or ((self.found[role],) if role in self.found else ())
+
     @property
     def free(self) -> list[str]:
-        return [name for name in self.table.columns if name not in (*self.found.values(), *self.raters)]
+        used = {*self.found.values(), *self.raters, *self.groups}
+        return [name for name in self.table.columns if name not in used]
 
-    def shown(self, names: list[str]) -> str:
+    def shown(self, names: Sequence[str]) -> str:
         """Columns for a question, each with a few of its values."""
         values = ([_short(text) for text in self.profile(name).texts[:3]] for name in names[:8])
         shown = ", ".join(
@@ -88,40 +118,77 @@ class Finder:
         )
         return shown + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
 
-    def confirm(self, role: str, names: list[str], question: str) -> None:
-        """Ask whether one of `names` has the role, since its name alone does not settle that."""
-        if self.open(role) and names:
-            raise AmbiguousInput(f"{question} {self.shown(names)}. If not, choose none.", role, (*names, ""))
-
-    def take(self, role: str, names: list[str], what: str, *, optional: bool = True) -> None:
-        if self.open(role) and len(names) > 1:
-            raise AmbiguousInput(
-                f"{len(names)} columns could hold {what}: {self.shown(names)}. Which one is to be used?",
-                role,
-                (*names, "") if optional else names,
+    def choose(
+        self,
+        role: str,
+        what: str,
+        fitting: Sequence[str],
+        hinted: Sequence[str] = (),
+        *,
+        optional: bool = True,
+    ) -> None:
+        """Take the one column that fits a role by its name and values. Ask if there are several, or only hints."""
+        if not self.open(role) or not (fitting or hinted):
+            return
+        self.candidates[role] = tuple(dict.fromkeys([*fitting, *hinted]))
+        if len(fitting) != 1:
+            raise self.question(
+                role, what, list(dict.fromkeys(fitting or hinted)), optional=optional or not fitting
             )
-        if self.open(role) and names:
-            self.found[role] = names[0]
+        self.found[role] = fitting[0]
+
+    def question(
+        self, role: str, what: str, names: Sequence[str], *, optional: bool = True
+    ) -> AmbiguousInput:
+        """Which of these columns holds `what`. Labels may also be several raters'."""
+        if len(names) == 1:
+            question = f"Does column {self.shown(names)} hold {what}? If not, choose none."
+            return AmbiguousInput(question, role, (*names, ""))
+        question = f"{len(names):,} columns could hold {what}: {self.shown(names)}. Which one does?"
+        numbered = [name for name in names if name[-1:].isdigit()]
+        raters = [",".join(numbered if len(numbered) > 1 else names)] if role == "label" else []
+        if raters:
+            question += " Several, with commas between, are raters."
+        return AmbiguousInput(question, role, (*names, *raters, *([""] if optional else [])))
+
+    def either_side(self) -> list[str]:
+        """The columns of yes and no whose names, such as "answer" or "result", could stand for either side."""
+        names = [
+            name for name in self.free[:50] if not (vocabulary.side(name) or vocabulary.names_output([name]))
+        ]
+        names = [name for name in names if vocabulary.names_role_only(name) or only(name, _OUTCOMES)]
+        return [name for name in names if self.profile(name).pair and self.profile(name).few]
+
+    def holds_no_classes(self, name: str) -> bool:
+        """Whether a column that is named for a side holds a setting, or says who or what did the judging."""
+        profile, who = self.profile(name), only(name, _WHO)
+        if not profile.keys or UNSAVED in profile.texts or profile.pair or not (profile.constant or who):
+            return False
+        if profile.constant and self.either_side() and not has(name, VERDICTS):
+            return True
+        if None not in profile.signs or class_key(self.options.positive or "") in profile.keys:
+            return False
+        if who and profile.numeric:  # Raters 1, 2 and 3 beside a column of labels.
+            return any(only(other, {"label", "annotation"}) for other in self.free)
+        others = [self.profile(other) for other in self.table.columns[:50] if other != name]
+        return not any(other.keys & profile.keys for other in others if not other.constant)
 
 
 def _short(text: str) -> str:
     return f"{float(text):.4g}" if re.fullmatch(r"-?[0-9]{1,3}\.[0-9]{6,}", text) else text[:20]
 
 
-def _raters(table: pd.DataFrame, options: Options) -> tuple[str, ...]:
-    """The label's columns, as they were named. Beside `combine`, commas part them."""
-    label = options.label or ()
-    if isinstance(label, str):
-        label = (
-            tuple(map(str.strip, label.split(","))) if options.combine and label not in table else (label,)
-        )
-    return label
-
-
-def _named(table: pd.DataFrame, role: str, name: str) -> str:
-    loose = [each for each in table.columns if each.casefold() == name.casefold()]
-    if name in table.columns or len(loose) == 1:
-        return name if name in table.columns else str(loose[0])
-    raise MissingColumn(
-        f"There is no column {name!r}. The columns are {words.listed(table.columns, most=20)}.", role
-    )
+def columns_named(table: pd.DataFrame, role: str, answer: str | Sequence[str] | None) -> tuple[str, ...]:
+    """The columns that an answer names, in any letter case. Commas part several raters or groups."""
+    if isinstance(answer, str) and answer:
+        is_list = role in ("label", "group") and answer not in table
+        answer = [name.strip() for name in answer.split(",")] if is_list else [answer]
+    found = []
+    for name in answer or ():
+        same = [name] if name in table else [each for each in table if each.casefold() == name.casefold()]
+        if len(same) != 1:
+            raise MissingColumn(
+                f"There is no column {name!r}. The columns are {words.listed(table.columns, most=20)}.", role
+            )
+        found += same
+    return tuple(found)

@@ -6,23 +6,19 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
-from quantlab.counts.names import likely_roles
-from quantlab.errors import AmbiguousInput, InputError
+from quantlab.counts.design_columns import role_named
+from quantlab.errors import InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.limits import MAX_CLASSES
-from quantlab.readers.roles.finder import Finder
-from quantlab.readers.roles.lookalikes import (
-    VERDICTS,
-    holds_no_classes,
-    is_pair,
-    rivals_of,
-)
+from quantlab.readers.roles.finder import VERDICTS, Finder
 from quantlab.readers.tables import SAMPLE
 from quantlab.readers.values import distinct
 from quantlab.readers.vocabulary import class_key, has, names_output, only, tokens
 
 _VAGUE = frozenset({"margin", "decision", "odds"})
 _OF_MODELS = vocabulary.PREDICTION | {"function", "value", "svm", "log"}
+_OF_JUDGES = frozenset({"model", "judge", "llm", "classifier", "name"})
+_OF_CLASSES = frozenset({"class", "category", "classification"})
 _PIPELINES = re.compile(r"LABEL_\d+|POSITIVE|NEGATIVE|NEUTRAL")
 _PERFECT = 50
 """From so many rows up, labels that never differ from the verdicts are suspect."""
@@ -38,9 +34,9 @@ def class_named(name: str) -> str:
     return class_key(" ".join(word for word in left if word not in vocabulary.PERCENT | {"y", "label", "of"}))
 
 
-def find_score(finder: Finder) -> dict[str, str]:
+def find_score(finder: Finder) -> None:
     if not finder.open("score") or "flagged" in finder.found:
-        return {}
+        return
     labels = finder.profile(finder.found["label"]).keys if "label" in finder.found else set()
     names = []
     for name in finder.free:
@@ -65,17 +61,15 @@ def find_score(finder: Finder) -> dict[str, str]:
         and _one_for_each_class(finder, by_class, labels)
     ):
         if finder.options.classes is not None:
-            finder.take("flagged", _not_the_likeliest(finder, by_class), "the verdict")
-        if "flagged" in finder.found:
-            return {}
-        finder.found["score"] = names[-1]
-        return by_class
+            finder.choose("flagged", "the verdict", _not_the_likeliest(finder, by_class))
+        if "flagged" not in finder.found:
+            finder.found["score"], finder.per_class = names[-1], by_class
+        return
     if finder.options.classes is not None:
-        return {}
+        return
     if len(names) == 1 and not vocabulary.names_role_only(names[0]) and not finder.profile(names[0]).shares:
         names += [name for name in finder.free[:50] if name not in names and finder.profile(name).shares]
-    finder.take("score", names, "the score")
-    return {}
+    finder.choose("score", "the score", names)
 
 
 def _not_the_likeliest(finder: Finder, by_class: dict[str, str]) -> list[str]:
@@ -101,45 +95,47 @@ def _one_for_each_class(finder: Finder, by_class: dict[str, str], labels: set[st
     return named and all(has(name, {"logit", "logits"}) for name in by_class.values())
 
 
-def find_verdict(finder: Finder, per_class: dict[str, str]) -> None:
-    if per_class:
+def find_verdict(finder: Finder) -> None:
+    if finder.per_class:
         return
-    label = finder.profile(finder.found["label"]) if "label" in finder.found else None
-    scored = "score" in finder.found
+    profile, scored = finder.profile, "score" in finder.found
+    label = profile(finder.found["label"]) if "label" in finder.found else None
 
     def classes(name: str) -> bool:
-        profile = finder.profile(name)
-        return bool(profile.keys) and not profile.fractional and len(profile.keys) <= MAX_CLASSES
+        return 0 < len(profile(name).keys) <= MAX_CLASSES and not (
+            profile(name).fractional or profile(name).prose
+        )
 
     def fits(name: str) -> bool:
-        return finder.profile(name).signed or bool(label and label.keys & finder.profile(name).keys)
+        return profile(name).signed or bool(label and label.keys & profile(name).keys)
 
     free = [name for name in finder.free if not has(name, vocabulary.ABOUT)]
-    names = [
+    named = [
         name for name in free if names_output([name]) and vocabulary.side(name) != "truth" and classes(name)
     ]
+    settings = [name for name in named if finder.holds_no_classes(name)]
     # A column "model" or "judge" may as well say which one it was.
-    sure = [name for name in names if not only(name, {"model", "judge", "llm", "classifier", "name"})]
-    sure = [name for name in sure if not holds_no_classes(finder, name)]
-    names = list(filter(fits, names)) or (sure if label is None or not scored else [])
-    if settings := [name for name in names if rivals_of(finder) and holds_no_classes(finder, name)]:
-        names = [name for name in names if name not in settings]
+    unfit = [name for name in named if name not in settings and not only(name, _OF_JUDGES)]
+    names = list(filter(fits, named)) or (unfit if label is None or not scored else [])
+    either = finder.either_side() if settings else []
+    names = [name for name in names if not (either and name in settings)]
     plain = list(filter(vocabulary.names_role_only, names)) or [
         n for n in names if has(n, VERDICTS | {"label"})
     ]
     # Beside "gold", a pipeline's "label" is its verdict.
-    labels = [
-        name for name in free if has(name, {"label"}) and classes(name) and (label is None or fits(name))
-    ]
-    labels = [
-        name for name in labels if label or (finder.open("label") and not finder.profile(name).constant)
-    ]
+    labels = [name for name in free if has(name, {"label"}) and classes(name)]
+    labels = list(filter(fits, labels)) if label else [name for name in labels if finder.open("label")]
     if scored:
-        finder.take("flagged", plain or (labels if _winning(finder, labels) else []), "the verdict")
-    else:
-        finder.take("flagged", plain, "the verdict", optional=False)
-        names = list(dict.fromkeys(names + labels + (rivals_of(finder) + settings if settings else [])))
-        finder.confirm("flagged", names, "Does one of these columns hold the classifier's verdict?")
+        finder.choose("flagged", "the verdict", plain or (labels if _winning(finder, labels) else []))
+        return
+    # A name such as "flagged" or "test" has other uses, so any column named for classes is its rival.
+    if label and len(plain) == 1 and not has(plain[0], vocabulary.PREDICTION | {"verdict"}):
+        rivals = [name for name in free if name not in plain and has(name, _OF_CLASSES) and profile(name).few]
+        plain += [
+            name for name in rivals if profile(name).keys <= label.keys and vocabulary.side(name) != "truth"
+        ]
+    hinted = names + labels + (either + settings if either else [])
+    finder.choose("flagged", "the classifier's verdict", plain, hinted, optional=False)
 
 
 def _winning(finder: Finder, names: list[str]) -> bool:
@@ -162,66 +158,54 @@ def check_pipeline(finder: Finder) -> None:
     scored = np.isfinite(scores) if scores.size else np.zeros(len(codes), dtype=bool)
     if not scored.any() or any(vocabulary.is_blank(texts[code]) for code in set(codes[scored])):
         return
-    question = "Is this column the classifier's verdict, and not the truth?"
-    spelled = all(map(_PIPELINES.fullmatch, profile.texts))
-    if _winning(finder, [name]) and (scores[scored].max() <= 1 or not profile.numeric):
-        if not spelled:
-            finder.confirm(
-                "flagged", [name], f"Every score is high, as when it is the winning class's. {question}"
-            )
+    winning = _winning(finder, [name]) and (scores[scored].max() <= 1 or not profile.numeric)
+    if winning and all(map(_PIPELINES.fullmatch, profile.texts)):
         finder.found["flagged"] = finder.found.pop("label")
         return
     # A class that never won is not in the file, so a winning score may be lower than these classes allow.
-    middles = pd.Series(scores[scored]).groupby(codes[scored]).median()
-    if (
+    lowest_median = pd.Series(scores[scored]).groupby(codes[scored]).median().min()
+    high = (
         not profile.numeric
         and finder.profile(score).shares
-        and middles.min() > 0.5
+        and lowest_median > 0.5
         and scores[scored].min() > 0.15
-    ):
-        finder.confirm(
-            "flagged", [name], f"Scores are high in every class, as when they are the winner's. {question}"
+    )
+    pairs = set(zip(codes[scored], scores[scored] > 0.5, strict=True))
+    perfect = len(codes) >= _PERFECT and len(pairs) == len(dict(pairs)) == len(set(dict(pairs).values())) == 2
+    if winning or high or perfect:
+        why = "its classes agree with the scores in every row" if perfect else "every class has high scores"
+        finder.choose(
+            "flagged", f"the classifier's own verdict and not the truth, given that {why}", (), [name]
         )
-    above = scores > 0.5
-    if (
-        len(codes) >= _PERFECT
-        and codes.max() == 1
-        and len(set(zip(codes, above, strict=True))) == 2
-        and 0 < above.mean() < 1
-    ):
-        finder.confirm("flagged", [name], f"The labels agree with the scores at 0.5 in every row. {question}")
 
 
 def ask_for_output(finder: Finder) -> None:
     """No name says where the classifier's output is."""
-    free = finder.free[:50]
-    if len(finder.table) > SAMPLE:
-        late = [name for name in free if names_output([name]) and not finder.profile(name).texts]
-        finder.confirm(
-            "score", late, f"The first {SAMPLE:,} rows have no score. Do later ones, in one of these?"
-        )
-    scores = [name for name in free if finder.profile(name).numeric and not finder.profile(name).binary]
-    amounts = [name for name in scores if likely_roles([name]) or has(name, vocabulary.AREA)]
-    scores = [name for name in scores if name not in amounts]
-    verdicts = [
-        name
-        for name in free
-        if 0 < len(finder.profile(name).keys) <= MAX_CLASSES and name not in scores + amounts
+    profile = finder.profile
+    free = [
+        name for name in finder.free[:50] if role_named(name) != "weight" and not has(name, vocabulary.AREA)
     ]
-    if (
-        scores
-        and finder.open("score")
-        and (any(finder.profile(name).fractional for name in scores) or not verdicts)
-    ):
-        raise AmbiguousInput(
-            f"Which column holds the classifier's score? {finder.shown(scores)}.", "score", (*scores, "")
-        )
+    if len(finder.table) > SAMPLE:
+        late = [name for name in free if names_output([name]) and not profile(name).texts]
+        finder.choose("score", f"the score, though the first {SAMPLE:,} rows have none", (), late)
+    scores = [
+        name for name in free if profile(name).numeric and not profile(name).binary and not role_named(name)
+    ]
+    verdicts = [
+        name for name in free if 0 < len(profile(name).keys) <= MAX_CLASSES and not profile(name).prose
+    ]
+    verdicts = [name for name in verdicts if name not in scores]
+    if not verdicts or any(profile(name).fractional for name in scores):
+        finder.choose("score", "the classifier's score", (), scores)
     if finder.options.label is None and has(label := finder.found.get("label", ""), {"label"}):
         verdicts.append(label)
-    verdicts.sort(key=lambda name: not is_pair(finder.profile(name)))
-    if verdicts and finder.open("flagged") and len(finder.table) > 1:
-        question = f"Which column holds the classifier's verdict? {finder.shown(verdicts)}."
-        raise AmbiguousInput(question, "flagged", verdicts)
+    if len(finder.table) > 1:
+        finder.choose(
+            "flagged",
+            "the classifier's verdict",
+            (),
+            sorted(verdicts, key=lambda name: not profile(name).pair),
+        )
     raise InputError(
         "No confusion matrix was found, and no column with the classifier's score or verdict. The columns are "
         f"{words.listed(finder.table.columns, most=10)}."
