@@ -1,6 +1,15 @@
-"""Tables as CSV that a spreadsheet opens without running anything."""
+"""Tables as files in which users' text stays text: a spreadsheet that opens one runs nothing."""
+
+import io
+from collections.abc import Sequence
+from pathlib import PurePath
 
 import pandas as pd
+
+from quantlab.errors import InputError
+
+FORMATS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
+_EXCEL_ROWS, _EXCEL_CHARACTERS = 2**20 - 1, 2**15 - 1
 
 
 def disarmed(cell: object) -> object:
@@ -14,9 +23,65 @@ def disarmed(cell: object) -> object:
     return cell if cell[1:].replace(".", "", 1).isdecimal() and cell[0] in "+-" else f"'{cell}"
 
 
-def to_csv(table: pd.DataFrame) -> bytes:
+def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
     """`table` as UTF-8 with a byte order mark, which Excel needs to read accents."""
     safe = table.apply(
         lambda column: column if pd.api.types.is_numeric_dtype(column) else column.map(disarmed)
     )
-    return bytes(safe.rename(columns=disarmed).to_csv(index=False).encode("utf-8-sig"))
+    return bytes(safe.rename(columns=disarmed).to_csv(index=False, sep=separator).encode("utf-8-sig"))
+
+
+def ending_of(name: PurePath, endings: Sequence[str] = FORMATS) -> str:
+    """Which of `endings` a name asks for. One that says nothing, such as /dev/stdout, takes the first."""
+    ending = name.suffix.casefold()
+    if ending in endings:
+        return ending
+    if ending[1:2].isalpha() and ending not in (".txt", ".tmp", ".out"):
+        raise InputError(f"{name} cannot be written as {name.suffix}. End the name in {', '.join(endings)}.")
+    return endings[0]
+
+
+def to_file(table: pd.DataFrame, name: PurePath) -> bytes:
+    """`table` in the format that `name` asks for."""
+    ending = ending_of(name)
+    if ending in (".csv", ".tsv"):
+        return to_csv(table, "," if ending == ".csv" else "\t")
+    table = table.rename(columns=str)
+    table.attrs = {}
+    if ending == ".xlsx":
+        return _to_workbook(table)
+    if ending == ".parquet":  # A column has one type there.
+        mixed = [name for name in table if pd.api.types.infer_dtype(table[name]).startswith("mixed")]
+        return bytes(table.astype(dict.fromkeys(mixed, "string")).to_parquet(index=False))
+    text = table.to_json(orient="records", lines=ending == ".jsonl", date_format="iso", double_precision=15)
+    return bytes(text.encode())
+
+
+def _to_workbook(table: pd.DataFrame) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    rows = [list(table), *table.astype(object).where(table.notna(), None).to_numpy().tolist()]
+    texts = (cell for row in rows for cell in row if isinstance(cell, str))
+    if len(table) > _EXCEL_ROWS or any(
+        len(text) > _EXCEL_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(text) for text in texts
+    ):
+        raise InputError(
+            "A workbook cannot hold this table: it has too many rows, a text that is too long, or a control "
+            "character. End the name in .csv."
+        )
+    book = Workbook(write_only=True)
+    tab = book.create_sheet("quantlab")
+
+    def cell_of(value: object) -> object:
+        exact = isinstance(value, bool) or (isinstance(value, int | float) and abs(value) < 1e15)
+        if value is None or exact:
+            return value
+        cell = WriteOnlyCell(tab, str(value))
+        cell.data_type = "s"  # Never a formula.
+        return cell
+
+    for row in rows:
+        tab.append(list(map(cell_of, row)))
+    book.save(file := io.BytesIO())
+    return file.getvalue()

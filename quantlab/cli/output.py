@@ -23,7 +23,7 @@ from quantlab import words
 from quantlab.cli.progress import stop_clock
 from quantlab.errors import InputError
 from quantlab.readers.saving import write_file
-from quantlab.spreadsheets import to_csv
+from quantlab.spreadsheets import FORMATS, ending_of, to_file
 
 NOTES: list[str] = []
 WARNINGS: list[str] = []
@@ -125,15 +125,19 @@ def emit_table(
 
 
 def add_output(parser: argparse.ArgumentParser, what: str) -> None:
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=f"write {what} to this CSV file")
+    said = f"write {what} to this file: {', '.join(FORMATS)}"
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=said)
 
 
 def save(path: Path, table: pd.DataFrame) -> None:
-    write_file(path, to_csv(table))
+    write_file(path, to_file(table, path))
 
 
 def spare_inputs(args: argparse.Namespace) -> None:
-    """Refuse to write over a file that the command reads, under whatever name, or to write one file twice."""
+    """Refuse to write over a file that the command reads, to write one file twice, or to write under a wrong name.
+
+    A command whose output is no table gives its endings, as in `set_defaults(endings={"output": [".json"]})`.
+    """
     written = [Path(file).resolve() for name in _OUTPUTS if (file := getattr(args, name, None))]
     if len(set(written)) < len(written):
         raise InputError("Two outputs would go to the same file. Give each a name of its own.")
@@ -155,6 +159,9 @@ def spare_inputs(args: argparse.Namespace) -> None:
             files = [source, *glob.glob(pattern, recursive=True)]  # noqa: PTH207
             if any(os.path.exists(file) and Path(file).samefile(output) for file in files):  # noqa: PTH110
                 raise InputError(f"That would overwrite {source}. Name another file with {flag(name)}.")
+        if output:
+            endings = {"report": [".html", ".htm"], **getattr(args, "endings", {})}
+            ending_of(Path(output), endings.get(name, FORMATS))
 
 
 def spell_out() -> None:

@@ -1,7 +1,9 @@
 """A file or a Python object, opened as one or more sheets."""
 
+import bz2
 import gzip
 import io
+import lzma
 import re
 import zipfile
 import zlib
@@ -20,7 +22,7 @@ import pandas as pd
 from quantlab.errors import InputError
 from quantlab.readers import limits
 from quantlab.readers.answers import Options
-from quantlab.readers.containers import documents, folders, workbooks
+from quantlab.readers.containers import documents, folders, statistical, workbooks
 from quantlab.readers.containers.delimited import read_delimited
 from quantlab.readers.containers.layout import Grid
 from quantlab.readers.containers.parquet import read_parquet
@@ -32,6 +34,7 @@ Source = Any
 """A path, the content as text or bytes, an open file, a data frame, an array, a list or a dict."""
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, b"\xfd7zXZ": lzma.open}
 _COUNTED = "This needs the rows themselves, and a tally file has only their counts."
 _START = 2**25
 """The bytes that show a file's kind and encoding."""
@@ -76,7 +79,7 @@ class _File:
             raise InputError(
                 "The file changes its encoding part of the way through. Save it as UTF-8."
             ) from None
-        except (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError) as error:
+        except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError) as error:
             cause = getattr(error, "strerror", None) or "it is damaged, cut short or locked with a password"
             raise InputError(f"{self.path or 'The file'} cannot be opened: {cause}.") from None
 
@@ -131,9 +134,7 @@ def sheets_of(source: Source) -> list[Sheet]:
     path = as_path(source)
     try:
         if path and (path.is_dir() or (not path.exists() and folders.WILDCARD.search(str(path)))):
-            base, files, dead = folders.parts_of(path)
-            parts = {file: partial(_read_part, file) for file in files}
-            return [Sheet(partial(folders.read_parts, parts, base, dead))]
+            return [Sheet(partial(folders.read_parts, *folders.parts_of(path), _read_part))]
         if path and path.is_file():
             return _sheets(_File(partial(path.open, "rb"), path.stat().st_size, path))
     except OSError as error:
@@ -154,14 +155,18 @@ def _read_part(path: Path, scan: Scan) -> Iterator[pd.DataFrame]:
 
 def _sheets(file: _File, depth: int = 0) -> list[Sheet]:
     limits.at_most(depth, 3, "archives within one another")
-    mark = file.read(4)
-    if mark.startswith(b"\x1f\x8b"):
-        return _sheets(file.unpacked(gzip.open, file.size), depth + 1)
-    if mark == b"PK\x03\x04":
+    mark = file.read(16)
+    for start, unpack in _PACKED.items():
+        if re.match(start, mark):
+            return _sheets(file.unpacked(unpack, file.size), depth + 1)
+    if program := statistical.program_of(mark):
+        frames = statistical.frames_of(file.whole(), program)
+        return [replace(_sheet_of_object(frame), name=name) for name, frame in frames.items()]
+    if mark.startswith(b"PK\x03\x04"):
         return _zipped(file, depth)
-    if mark == b"\xd0\xcf\x11\xe0":
+    if mark.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("This is an old or password-protected Excel file. Save it as .xlsx or CSV.")
-    if mark == b"PAR1":
+    if mark.startswith(b"PAR1"):
         container = partial(read_parquet, file.path or file.whole())
         head = None if file.path else Table(container, Options()).head
         return [Sheet(container, frame=head if head is not None and len(head) <= SAMPLE else None)]
@@ -176,7 +181,7 @@ def _zipped(file: _File, depth: int) -> list[Sheet]:
         }
     if any(name.startswith(("xl/", "[Content_Types]", "META-INF/")) for name in members):
         tabs = workbooks.tabs_of(file.whole()).items()
-        return [Sheet(partial(workbooks.read_cells, *tab), name, cells=tab[0]) for name, tab in tabs]
+        return [Sheet(partial(workbooks.read_tab, tab), name, cells=tab.cells) for name, tab in tabs]
     limits.at_most(len(members), 200, "files", "Unpack it, and give the folder or a glob.")
     at_most_bytes(0 if file.path else sum(members.values()), limits.MAX_UPLOAD_BYTES, "Unpacked, the file")
     sheets, errors = [], [InputError("The zip file holds no table.")]
@@ -208,7 +213,7 @@ def _sheet_of_text(file: _File) -> Sheet:
         start = start[: start.rfind(b"\n") + 1] or start
     # With so small a sample to judge, the first of the encodings that fits every byte is taken.
     found = charset_normalizer.from_bytes(
-        start, steps=1, chunk_size=1, threshold=1, cp_isolation=_ENCODINGS
+        start, steps=1, chunk_size=1, threshold=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     ).best()
     encoding = found.encoding if found else ""
     blocks = partial(file.blocks, encoding)
@@ -216,7 +221,7 @@ def _sheet_of_text(file: _File) -> Sheet:
     if found is None or "\0" in (text := next(opening, "")):
         raise InputError(
             "This is not a table or text, or its encoding is not UTF-8, UTF-16 or Windows-1252. Use CSV, TSV, JSON "
-            "or JSON Lines in UTF-8, or Excel (.xlsx) or Parquet."
+            "or JSON Lines in UTF-8, or Excel (.xlsx), Parquet, Stata, SPSS or R."
         )
     if not text.strip():
         raise InputError("The file is empty.")
@@ -224,7 +229,7 @@ def _sheet_of_text(file: _File) -> Sheet:
     inside, around = documents.json_in(text)
     if documents.is_json_lines(inside):
         if not short:
-            return Sheet(partial(documents.read_json_lines, blocks))
+            return Sheet(partial(documents.read_json_lines, blocks, inside))
         document, comments = documents.line_records(inside, around)
         return _sheet_of_document(document, around + comments)
     if not short and re.match(r'\{\s*"|\[\s*[\[{]', inside):

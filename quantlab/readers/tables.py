@@ -53,7 +53,7 @@ class Table:
         self.scan, start = Scan(self.scan.options, names), 0
         for batch in self.container(self.scan):
             at_most(len(batch.columns), MAX_COLUMNS, "columns")
-            wanted = batch if names is None else batch[list(names)]
+            wanted = batch if names is None else batch.reindex(columns=names)
             yield wanted.set_axis(pd.RangeIndex(start, start + len(batch)))
             start += len(batch)
 

@@ -88,7 +88,7 @@ def test_what_was_written_is_read(name, seed, tmp_path, monkeypatch):
     rng = np.random.default_rng([seed, len(name)])
     rows = random_table(rng)
     (path := tmp_path / "rows").write_bytes(CONTAINERS[name][0](rows, rng))
-    expected = ql.tally(rows, score="score", label="truth", group="group")
+    expected = ql.tally(rows.drop(columns="text"), score="score", label="truth", group="group")
     short = ql.read_predictions(path.read_bytes())
     in_small_batches(monkeypatch, rows=25, characters=int(rng.integers(500, 1500)))
     streamed = ql.read_predictions(path)

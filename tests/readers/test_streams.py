@@ -113,7 +113,7 @@ def test_names_that_begin_as_dates_keep_their_times(tmp_path, monkeypatch):
 
 def test_scores_that_begin_late_are_asked_about(tmp_path):
     path = streamed(pd.DataFrame({"label": 1, "score": [np.nan] * SAMPLE + [0.7]}), "parquet", tmp_path)
-    with pytest.raises(ql.AmbiguousInput, match="20,000 rows have no score"):
+    with pytest.raises(ql.AmbiguousInput, match="first 20,000 rows have none"):
         ql.read_predictions(path)
     assert ql.read_predictions(path, score="score").total == 1
 

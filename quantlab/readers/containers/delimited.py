@@ -166,7 +166,16 @@ def _closed_rows(text: str, separator: str, width: int, named: int, done: int) -
                 f"Line {done + piece.index[fits.argmin()] + 1} has more cells than the header. Put quotation marks "
                 "around text or decimal commas that hold the separator, or name every column."
             )
+    if named > 1 and ("\n\n" in text or text.startswith("\n")):
+        _mark_gaps(frame, text)
     return frame, "\n".join(text.rsplit("\n", open_lines + 1)[-open_lines - 1 :])
+
+
+def _mark_gaps(frame: pd.DataFrame, text: str) -> None:
+    """Arrow reads an empty line as it reads a line of empty cells, which may be a row. The first becomes a rule."""
+    spans = 1 + sum(frame[name].str.count("\n").fillna(0).to_numpy(int) for name in frame)
+    empty = np.array([not line for line in text.split("\n")])
+    frame.iloc[empty[np.cumsum(spans) - spans], 0] = "--"
 
 
 def _check_quotes(table: pd.DataFrame, separator: str) -> None:

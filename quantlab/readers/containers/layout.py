@@ -10,6 +10,7 @@ import pandas as pd
 from quantlab import words
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
+from quantlab.readers.answers import ANSWERS
 from quantlab.readers.limits import MAX_COLUMNS, at_most
 from quantlab.readers.tables import Scan
 from quantlab.readers.values import UNSAVED, either_mark, is_number, text_of
@@ -17,6 +18,8 @@ from quantlab.readers.values import UNSAVED, either_mark, is_number, text_of
 Grid = list[list[str]]
 
 HEAD_ROWS = 200
+_GAP = ("line", "with no values")
+_FEW_BLANK_LINES = 5
 _MEANS = {"mean", "average"}
 
 
@@ -30,6 +33,13 @@ class Layout:
     """How many rows, empty ones too, come before the first data row."""
     titles: int
     """How many filled rows stand above the header."""
+
+    @property
+    def may_be_blank(self) -> bool:
+        """Whether a row can be empty: one with no label and no output, in a table with little else."""
+        told = [vocabulary.side(name) or vocabulary.has(name, vocabulary.SCORE) for name in self.names]
+        about = any(vocabulary.has(name, vocabulary.ABOUT | vocabulary.COUNT) for name in self.names)
+        return not about and (len(self.names) <= 2 or all(told))
 
 
 def layout_of(head: Grid) -> Layout:
@@ -99,7 +109,7 @@ def under_header(
     """The data rows among the lines that `frames` gives. All other lines are reported."""
     scan.skipped["line", "above the header"] = layout.titles
     waiting = None
-    for rows in _without_clutter(layout, frames(), scan.skipped):
+    for rows in _without_clutter(layout, frames(), scan):
         if waiting is not None:
             rows = pd.concat([waiting, rows]) if len(rows) else waiting
         waiting = rows.iloc[-1:] if len(rows) and _summary_word(rows.iloc[-1]) else None
@@ -109,7 +119,7 @@ def under_header(
     last, answer = waiting.iloc[0], scan.options.last_row
     word = words.listed([_summary_word(last)])
     if answer == "summary" or (
-        not answer and _is_summary(last, _without_clutter(layout, frames(), Counter()))
+        not answer and _is_summary(last, _without_clutter(layout, frames(), Scan(scan.options)))
     ):
         scan.said.append(f"Skipped the last row, {word}, as a summary.")
     else:
@@ -117,20 +127,41 @@ def under_header(
         yield waiting
 
 
-def _without_clutter(
-    layout: Layout, frames: Iterator[pd.DataFrame], skipped: Counter[tuple[str, str]]
-) -> Iterator[pd.DataFrame]:
-    """The lines from `layout.start` on that are neither empty, a Markdown rule nor the header again."""
+def _without_clutter(layout: Layout, frames: Iterator[pd.DataFrame], scan: Scan) -> Iterator[pd.DataFrame]:
+    """The lines from `layout.start` on that are neither a gap, a Markdown rule nor the header again."""
     header = {name: cell for name, cell in zip(layout.names, layout.header, strict=False) if cell}
-    above = layout.start
+    above, end, rows, blank_rows = layout.start, pd.DataFrame(), 0, 0
     for frame in frames:
         table, above = frame.iloc[above:].set_axis(layout.names, axis=1), max(above - len(frame), 0)
         repeated = rows_where(table[list(header)], lambda cells: cells == header[cells.name])
         repeated &= not all(map(is_number, header.values()))
         empty = rows_where(table, lambda cells: (cells.str.strip(":-`") == "") & ~cells.isin(["-", ":"]))
-        skipped["repeat", "of the header"] += int(repeated.sum())
-        skipped["line", "with no values"] += int(empty.sum())
-        yield table[~(repeated | empty)] if (repeated | empty).any() else table
+        blank = rows_where(table, lambda cells: cells == "") & layout.may_be_blank
+        scan.skipped["repeat", "of the header"] += int(repeated.sum())
+        scan.skipped[_GAP] += int((empty & ~blank).sum())
+        if (clutter := repeated | (empty & ~blank)).any():
+            table, blank = table[~clutter], blank[~clutter]
+        if len(end):  # Blank rows wait until it is known whether others follow.
+            table, blank = pd.concat([end, table]), np.append(np.ones(len(end), bool), blank)
+        size = len(np.trim_zeros(~blank, "b"))
+        end, rows, blank_rows = table.iloc[size:], rows + size, blank_rows + blank[:size].sum()
+        yield table.iloc[:size]
+    if _ends_in_rows(len(end), rows, blank_rows, scan):
+        yield end
+    else:
+        scan.skipped[_GAP] += len(end)
+
+
+def _ends_in_rows(size: int, rows: int, blank_rows: int, scan: Scan) -> bool:
+    """Whether `size` blank lines after the last of the `rows` are rows too. Spreadsheets leave such lines."""
+    scan.answers |= scan.options.given("empty_rows")
+    if scan.options.empty_rows is None and rows and not blank_rows and size > _FEW_BLANK_LINES:
+        raise AmbiguousInput(
+            f"The file ends in {size:,} lines with no values. Are they rows with no label and no verdict, or nothing?",
+            "empty_rows",
+            ANSWERS["empty_rows"].allowed,
+        )
+    return size > 0 and (scan.options.empty_rows or ("rows" if blank_rows else "nothing")) == "rows"
 
 
 def rows_where(table: pd.DataFrame, test: Callable[[pd.Series], pd.Series]) -> np.ndarray:

@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import pandas as pd
 
 from quantlab.readers import vocabulary
-from quantlab.readers.containers import documents
 from quantlab.readers.containers.delimited import SEPARATORS, records
 from quantlab.readers.containers.layout import Grid
+from quantlab.readers.containers.nested import columns_of, flatten
+from quantlab.readers.containers.records import CLASS_LISTS, is_row, is_split, lists_in
 from quantlab.readers.limits import MAX_MATRICES
 from quantlab.readers.matrices.named import cell_named
 from quantlab.readers.sources import Sheet
@@ -71,7 +73,7 @@ def grids_of(sheet: Sheet) -> Iterator[Lines]:
     """Each plausible way, the surest first."""
     if sheet.text is None:
         rows = sheet.cells or (
-            documents.lines_of(sheet.document) if sheet.frame is None else _of_frame(sheet.frame)
+            _of_document(sheet.document) if sheet.frame is None else _of_frame(sheet.frame)
         )
         yield from _with_panels(_lines(list(rows)))
         return
@@ -203,3 +205,43 @@ def _of_frame(frame: pd.DataFrame) -> Iterator[list[str]]:
         yield [text_of(frame.index.name) or "rows"]
     for label, *row in frame.itertuples(name=None):
         yield [text_of(cell) for cell in ([label, *row] if indexed else row)]
+
+
+def _of_document(node: Any, title: str = "", names: Any = None) -> Iterator[list[str]]:
+    """Cells that say what the document says: a table where it has one, else each key beside its value."""
+    if not isinstance(node, dict | list) or is_row(node):
+        yield [title, *map(text_of, node if isinstance(node, list) else [node])]
+        return
+    yield [title]
+    if isinstance(node, list) and all(map(is_row, node)):
+        named = is_row(names) and len(names) == len(node)
+        yield from _table(names, names, node) if named else ([*map(text_of, row)] for row in node)
+    elif isinstance(node, list):
+        frame = flatten(node)
+        yield from _table(list(frame), [""] * len(frame), frame.to_numpy().tolist())
+    elif is_split(node):
+        index = node.get("index")
+        named = is_row(index) and len(node["index"]) == len(node["data"])
+        yield from _table(node["columns"], index if named else [""] * len(node["data"]), node["data"])
+    elif len(columns := lists_in(node)) == 3 and any(
+        vocabulary.only(n, vocabulary.THRESHOLD) for n in columns
+    ):
+        yield from ([*map(text_of, row)] for row in (columns, *zip(*columns.values(), strict=True)))
+    elif len(columns) >= 4:
+        yield from ([name, *map(text_of, part)] for name, part in columns.items())
+    else:
+        rows = {key: part for key, part in node.items() if isinstance(part, dict)}
+        if len(rows) < 2 or len({frozenset(columns_of([row])) for row in rows.values()}) > 1:
+            rows = {}
+        frame = flatten(list(rows.values()))
+        yield from _table(list(frame), list(rows), frame.to_numpy().tolist())
+        for key, part in node.items():
+            if key not in rows:
+                yield from _of_document(part, str(key), next(filter(None, map(node.get, CLASS_LISTS)), None))
+
+
+def _table(header: list[Any], labels: Any, rows: list[list[Any]]) -> Iterator[list[str]]:
+    if rows:
+        yield ["", *map(text_of, header)]
+    for label, row in zip(labels, rows, strict=True):
+        yield [text_of(label), *map(text_of, row)]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from quantlab.counts.names import likely_roles
+from quantlab.counts.design_columns import role_named
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.answers import ANSWERS, Options
@@ -83,7 +83,7 @@ def _is_table_of_rows(grid: Lines) -> bool:
             and len(below) == 2
         )
         output = names_output(short) or {"n", "k"} <= set(map(str.casefold, short))
-        output = output or "weight" in likely_roles(short) or "tested" in map(str.casefold, short)
+        output = output or "weight" in map(role_named, short) or "tested" in map(str.casefold, short)
         if regular and len(line) > 1 and output and not counts and len(short) >= len(line) - 1:
             return True
     return False
