@@ -16,7 +16,7 @@ from quantlab.errors import InputError
 from quantlab.readers.answers import Options
 from quantlab.readers.files import SHEET_MARK, head_of, roles_of_rows
 from quantlab.readers.logs.opening import log_in
-from quantlab.readers.logs.runs import retry_of
+from quantlab.readers.logs.runs import retry_of, stem
 from quantlab.readers.logs.samples import Log
 from quantlab.readers.matrices import find_matrices
 from quantlab.readers.reading import Reading
@@ -223,7 +223,7 @@ def _look_inside(opened: Opened, options: Options) -> None:
             opened.kind = "matrix" if not of_rows and any(map(find_matrices, meant)) else "table"
 
 
-def settle_purposes(files: Sequence[Opened]) -> None:
+def settle_purposes(files: Sequence[Opened], *, systems: bool) -> None:
     """Give each file a purpose, and set aside those that others replace."""
     files = [each for each in files if each.kind and not each.set_aside]
     kinds = {each.kind for each in files}
@@ -242,7 +242,7 @@ def settle_purposes(files: Sequence[Opened]) -> None:
         elif "sheet" in kinds and not rows:  # The sheet was drawn from these rows.
             each.purpose = "target"
     for purpose in get_args(Purpose):
-        _set_aside([each for each in files if each.purpose == purpose])
+        _set_aside([each for each in files if each.purpose == purpose], systems)
 
 
 def _holds_only_labels(table: Opened) -> bool:
@@ -254,13 +254,15 @@ def _holds_only_labels(table: Opened) -> bool:
     return bool(has_ids or table.answers.get("label_id")) and not (named or names_output(rest))
 
 
-def _set_aside(files: Sequence[Opened]) -> None:
+def _set_aside(files: Sequence[Opened], systems: bool) -> None:
     """Among the files of one purpose."""
     logs = [each.log for each in files if each.log]
     kind = "log" if logs else next((each.kind for each in files[::-1]), "")
     seen: dict[object, Opened] = {}
     for each in files:
-        same = seen.setdefault((identity(each), each.file.title), each)
+        # Two systems or topics may well have the same counts.
+        named = stem(each.name) if systems or each.kind in ("log", "matrix") else ""
+        same = seen.setdefault((identity(each), each.file.title or named), each)
         if same is not each:
             each.set_aside = f"It is the same as {same.name or 'another file'}."
         elif each.kind != kind:

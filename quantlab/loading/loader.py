@@ -123,7 +123,7 @@ def try_load(
             loaded.opened += open_files(file, own, shared, systems=systems, texts=texts)
         for each in () if matrices else loaded.opened:
             each.kind, each.as_rows = "table" if each.kind == "matrix" else each.kind, True
-        settle_purposes(loaded.opened)
+        settle_purposes(loaded.opened, systems=systems)
         if problem := next(filter(None, (each.problem for each in loaded.opened)), None):
             raise problem
         loaded.only = next(
@@ -148,12 +148,9 @@ def _fill(loaded: Loaded, shared: Mapping[str, Any], systems: bool, progress: Pr
         Side(found, progress, systems) if (found := files(purpose)) else None
         for purpose in ("validation", *_TARGETS)
     )
-    if (
-        first
-        and second
-        and not second.own
-        and list(map(identity, first.files)) == list(map(identity, second.files))
-    ):
+    if first and second and not second.own and second.has_rows and _same_files(first, second):
+        for each in second.files:
+            each.set_aside = "It is the labelled file again, which serves as both sides."
         second = None
     if labels := files("labels"):
         rows = next((side for side in (first, second) if side and side.has_rows), None)
@@ -178,6 +175,10 @@ def _fill(loaded: Loaded, shared: Mapping[str, Any], systems: bool, progress: Pr
     loaded.notes += tuple(
         f"Set aside: {each.name or 'a file'}. {each.set_aside}" for each in loaded.opened if each.set_aside
     )
+
+
+def _same_files(first: Side, second: Side) -> bool:
+    return list(map(identity, first.files)) == list(map(identity, second.files))
 
 
 def _note(loaded: Loaded, side: Side, reading: Reading) -> None:

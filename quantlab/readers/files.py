@@ -20,7 +20,7 @@ from quantlab.readers.logs.opening import log_in
 from quantlab.readers.logs.table import table_of
 from quantlab.readers.matrices import find_matrices, is_small
 from quantlab.readers.reading import Reading, by_title
-from quantlab.readers.roles import Roles, find_roles, roles_of
+from quantlab.readers.roles import find_roles, roles_of
 from quantlab.readers.roles.finder import Finder, MissingColumn
 from quantlab.readers.roles.truth import are_wins
 from quantlab.readers.rows import Rows, understand
@@ -150,7 +150,7 @@ def _read_rows(
     options = _for_outcome(table.head, options)
     rows = understand_table(table, options, progress)
     rows.answers |= table.scan.answers
-    _ask_about_design(table, rows.roles, options)
+    _ask_about_design(table, rows, options)
     if assembled:
         rows.answers, rows.choices = assembled.answers | rows.answers, rows.choices | assembled.choices
         rows.notes[:0] = assembled.notes
@@ -161,14 +161,14 @@ def _read_rows(
     return replace(reading, columns=tuple(table.head.columns), notes=notes)
 
 
-def _ask_about_design(table: Table, roles: Roles, options: Options) -> None:
+def _ask_about_design(table: Table, rows: Rows, options: Options) -> None:
     """A long file is read again for its labelled rows, but only for a column whose first values repeat."""
     open_roles = [role for role in ("weight", "stratum", "cluster") if getattr(options, role) is None]
-    head = table.head
+    head, roles, is_long = table.head, rows.roles, rows.sums is not None
     names = [name for name in candidates(head) if name not in roles.names and role_named(name) in open_roles]
     if not (names := [name for name in names if role_named(name) == "weight" or not head[name].is_unique]):
         return
-    again = len(head) > SAMPLE and roles.raters and any(role_named(name) != "weight" for name in names)
+    again = is_long and roles.raters and any(role_named(name) != "weight" for name in names)
     labelled = []
     for batch in table.batches([*names, *roles.raters]) if again else [head]:
         has_label = np.any([np.zeros(len(batch)), *(filled(batch[name]) for name in roles.raters)], axis=0)
@@ -253,7 +253,7 @@ def open_rows(source: Source, **given: Any) -> Rows:
         options = _for_outcome(table.head, options)
         whole = table.first(np.inf)
         rows = understand(whole, roles_of(whole, options), options)
-        _ask_about_design(table, rows.roles, options)
+        _ask_about_design(table, rows, options)
         return rows
 
     return _one_sheet(sheets, Options.of(assembled.settled(given) if assembled else given), read)[1]

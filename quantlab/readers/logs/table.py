@@ -11,7 +11,7 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.readers.answers import EVERY_TASK, UNSCORED, Options
+from quantlab.readers.answers import EVERY_TASK, UNCLEAR, UNSCORED, Options
 from quantlab.readers.assembled import Assembled
 from quantlab.readers.logs.runs import samples_of
 from quantlab.readers.logs.samples import Log, Sample
@@ -55,6 +55,7 @@ def table_of(logs: Sequence[Log], options: Options) -> Assembled:
     found.table = table.loc[order.sort_values(list(order)).index].reset_index(drop=True)
     found.answers |= {"flagged": "", "score": "", role: column}
     found.roles |= {"group": "system"} if table["system"].nunique() > 1 else {}
+    found.roles |= {"unclear": UNCLEAR[0]} if output.nunique() == 1 and output.hasnans else {}
     found.roles |= {} if table["id"].is_unique else {"cluster": "id"}
     return found
 
