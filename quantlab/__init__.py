@@ -15,12 +15,12 @@ from quantlab.counts.frames import tally_topics
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.loading.systems import read_systems
 from quantlab.notebook import plot, report
-from quantlab.planning.drawing import draw_sheet
-from quantlab.planning.filled import read_sheet
 from quantlab.planning.plan import plan_labels
 from quantlab.readers.public import read_confusion_matrices, read_confusion_matrix, read_predictions
 from quantlab.readers.tally_file import write_tally
 from quantlab.results.share import Estimate
+from quantlab.results.tables import covariance
+from quantlab.sheets import draw_sheet, read_sheet
 from quantlab.simulation.experiments.compare import compare_methods
 from quantlab.theory import bias, counting_error, mse, variance
 
@@ -36,6 +36,7 @@ __all__ = [
     "choose_threshold",
     "compare_methods",
     "counting_error",
+    "covariance",
     "difference",
     "draw_sheet",
     "estimate",

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv, gammaincinv, ndtr, ndtri, stdtrit
 
-from quantlab.arrays import FloatArray, ratio
+from quantlab.arrays import FloatArray, Numbers, ratio
 
 
 class Interval(NamedTuple):
@@ -40,6 +40,10 @@ class Interval(NamedTuple):
         """The same value, taken as known."""
         return Interval(self.value, self.value, self.value)
 
+    def at(self, positions: Numbers) -> "Interval":
+        """Some of the values."""
+        return Interval(self.value[positions], self.low[positions], self.high[positions])
+
 
 def z_value(confidence_level: float) -> float:
     """The normal quantile for a two-sided interval."""
@@ -60,6 +64,11 @@ def share_interval(hits: ArrayLike, size: ArrayLike, confidence_level: float) ->
     0.061
     """
     return mean_interval(hits, hits, size, confidence_level)
+
+
+def unseen_share(size: ArrayLike, confidence_level: float) -> FloatArray:
+    """How common a kind of row can be if `size` rows show none: the upper limit of `share_interval` for no hits."""
+    return np.asarray(betaincinv(0.75, np.add(size, 0.25), (1 + confidence_level) / 2))
 
 
 def mean_interval(total: ArrayLike, squares: ArrayLike, size: ArrayLike, confidence_level: float) -> Interval:
@@ -83,6 +92,17 @@ def mean_interval(total: ArrayLike, squares: ArrayLike, size: ArrayLike, confide
     low = np.where(total > 0, np.fmin(limit(0.25, tail), value), 0.0)
     high = np.where(total < size, np.fmax(limit(0.75, 1 - tail), value), 1.0)
     return Interval(value, low, high)
+
+
+def bounded_mean(
+    mean: FloatArray, variance: FloatArray, size: FloatArray, bounds: tuple[Numbers, Numbers], level: float
+) -> Interval:
+    """Limits for the mean of `size` values that lie between the `bounds` and have this variance."""
+    least, span = bounds[0], bounds[1] - bounds[0]
+    scaled = np.clip(ratio(mean - least, span, empty=0.0), 0, 1)
+    square = np.minimum(scaled**2 + ratio(variance, span**2, empty=0.0), scaled)
+    found = mean_interval(scaled * size, square * size, size, level)
+    return Interval(mean, mean - span * (scaled - found.low), mean + span * (found.high - scaled))
 
 
 def ratio_interval(top: Interval, bottom: Interval) -> Interval:

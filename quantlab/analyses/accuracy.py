@@ -1,21 +1,25 @@
 """How good the classifier is on the rows being counted."""
 
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from quantlab import words
-from quantlab.analyses.classes import Sizes, class_study, described
-from quantlab.analyses.groups import warned
+from quantlab.analyses.classes import is_by_group
 from quantlab.arrays import generator
 from quantlab.designs import Sampling
-from quantlab.diagnostics import Code, found
-from quantlab.engine.accuracy import fit_metrics
-from quantlab.engine.accuracy.metrics import METRICS
-from quantlab.engine.classes.one_of_several import pooling_diagnostics, with_all_classes
+from quantlab.diagnostics import NOTE_SHARE, Code, Diagnostic, found
+from quantlab.engine.auto import metrics_fit
+from quantlab.engine.metrics import METRICS
 from quantlab.errors import InputError
-from quantlab.study import Scope, Study, Target, Validation, scored
+from quantlab.gathering import Sizes, gather
+from quantlab.results.joint import Fit
+from quantlab.results.tables import fitted_columns, table_by_group, warned
+from quantlab.study import Scope, Study, Target, Validation
 
+MOST_METRICS = 200_000
 TITLES = {
     "precision": "Precision (user's accuracy)",
     "recall": "Recall (producer's accuracy)",
@@ -30,6 +34,7 @@ def evaluate(
     target: Target | Sizes | None = None,
     *,
     sampling: Sampling,
+    by: Literal["group"] | None = None,
     threshold: float | None = None,
     bands: ArrayLike | None = None,
     confidence_level: float = 0.95,
@@ -48,6 +53,8 @@ def evaluate(
         The labelled rows: a `ConfusionMatrix`, or a `Tally` with a yes/no label or with `classes`.
     target
         The rows being counted, as in `estimate` or `estimate_classes`. Left out, it is the validation's own.
+    by
+        `"group"` gives the metrics within each of the target's groups, from that group's own labels.
     threshold
         With scores, rows above it count as flagged. It is 0.5 unless given.
     sampling, bands, confidence_level, scope
@@ -58,9 +65,9 @@ def evaluate(
     Returns
     -------
     pandas.DataFrame
-        Columns class, metric, value, low and high. Each class has the metrics precision, recall, specificity
-        and f1; a yes/no label has the one class "positive". The last row is accuracy, which has no class.
-        `.attrs` and warnings are as in `estimate_classes`.
+        Columns class, metric, value, low, high and standard_error. Each class has the metrics precision, recall,
+        specificity and f1; a yes/no label has the one class "positive". The last row is accuracy, which has no
+        class. Groups, `.attrs` and warnings are as in `estimate_classes`.
 
     Examples
     --------
@@ -72,8 +79,17 @@ def evaluate(
     {'precision': 0.9, 'recall': 0.49, 'specificity': 0.99, 'f1': 0.63, 'accuracy': 0.95}
     """
     generator(rng)
-    options = {"threshold": threshold, "bands": bands, "confidence_level": confidence_level, "scope": scope}
-    return warned(metric_table(class_study(validation, target, sampling=sampling, **options)))
+    study = gather(
+        validation,
+        target,
+        sampling=sampling,
+        threshold=threshold,
+        bands=bands,
+        confidence_level=confidence_level,
+        by_group=is_by_group(by),
+        scope=scope,
+    )
+    return warned(metric_table(study))
 
 
 def metric_table(study: Study) -> pd.DataFrame:
@@ -82,29 +98,43 @@ def metric_table(study: Study) -> pd.DataFrame:
         raise InputError(
             "Precision and recall need classes, and these rows have ratings. Use estimate for their mean."
         )
-    if np.ndim(study.validation.total) or np.ndim(study.target.total):
-        raise InputError("evaluate takes one matrix and one count, not arrays.")
-    whole, position = with_all_classes(study) or (study, 1)
-    fit = fit_metrics(whole, against_rest=None if whole is study else position)
-    names = np.array(getattr(study.validation, "classes", None) or ["positive"], dtype=object)
-    of_classes = np.array(fit.of_classes)[:, slice(None) if study.outcome == "classes" else [position]]
-    numbers = np.column_stack([of_classes.reshape(3, -1), fit.accuracy])
-    table = pd.DataFrame(
-        {
-            "class": pd.Series([*np.repeat(names, len(METRICS)), None], dtype=object),
-            "metric": [*METRICS * len(names), "accuracy"],
-            **dict(zip(("value", "low", "high"), numbers, strict=True)),
-        }
+    if study.arrays is not None:
+        raise InputError(
+            "evaluate takes one matrix and one count, not arrays. For an answer each, give by='group'."
+        )
+    classes = study.classes if study.outcome == "classes" else study.classes[1:]
+    names = {
+        "class": [*np.repeat(classes, len(METRICS)), None],
+        "metric": [*METRICS * len(classes), "accuracy"],
+    }
+    if len(names["metric"]) * study.totals.size > MOST_METRICS:
+        raise InputError(f"That would be more than the limit of {MOST_METRICS:,} metrics. Use larger groups.")
+    fit = metrics_fit(study)
+    fit = fit.noting(*_undefined(fit, study, classes), *without_output(study))
+    return table_by_group(study, names, fitted_columns(fit), kind="metrics", fit=fit)
+
+
+def _undefined(fit: Fit, study: Study, classes: np.ndarray) -> tuple[Diagnostic, ...]:
+    """The classes with no precision or no recall in some group that has an accuracy."""
+    missing = np.isnan(fit.interval.value).reshape(-1, study.totals.size)
+    no_precision, no_recall = (missing[at : -1 : len(METRICS)] & ~missing[-1] for at in (0, 1))
+    lacking = {Code.NO_PRECISION: no_precision.any(1), Code.NO_RECALL: (no_recall & ~no_precision).any(1)}
+    return sum(
+        (
+            found(each.any(), code, classes=words.listed(classes[each], most=10))
+            for code, each in lacking.items()
+        ),
+        (),
     )
-    doubts = fit.diagnostics + (pooling_diagnostics(study) if whole is study else ())
-    if study.design.from_target:
-        no_precision, no_recall = np.isnan(of_classes[0, :, :2]).T
-        for code, lacking in ((Code.NO_PRECISION, no_precision), (Code.NO_RECALL, no_recall & ~no_precision)):
-            doubts += found(lacking.any(), code, classes=words.listed(names[lacking], most=10))
-    table = described(table, study, fit.method, fit.assumption, doubts)
-    has_cut = study.outcome == "share" and (scored(study.validation) or scored(study.target))
-    table.attrs["threshold"] = study.cut if has_cut else None
-    return table
+
+
+def without_output(study: Study) -> tuple[Diagnostic, ...]:
+    """That the metrics are those of the rows with an output, if some have none."""
+    silent = study.target.total - study.target.with_output.total
+    details = {"rows": words.rows(silent), "rows_share": silent / study.target.total}
+    return (
+        Diagnostic(Code.ONLY_WITH_OUTPUT, details, is_note=silent < NOTE_SHARE * study.target.total),
+    ) * bool(silent)
 
 
 def in_words(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,26 +1,21 @@
 """The corrected shares of several classes at once."""
 
-from collections.abc import Hashable, Mapping
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from quantlab.analyses.groups import group_names, warned
 from quantlab.arrays import FloatArray, checked_number, generator, ratio
 from quantlab.counts import Tally
-from quantlab.counts.classes import class_matrix, in_order, of_sizes
+from quantlab.counts.classes import class_matrix
 from quantlab.designs import Sampling
-from quantlab.diagnostics import Diagnostic, sentences
-from quantlab.engine.classes import fit_classes
-from quantlab.engine.classes.fit import class_names, sides_of
-from quantlab.engine.representative import label_weights
+from quantlab.engine.representative import domains_of, label_weights
 from quantlab.errors import InputError
-from quantlab.gathering import gather
-from quantlab.study import Scope, Study, Target, Validation
+from quantlab.gathering import Sizes, gather
+from quantlab.methods.registry import fit_study
+from quantlab.results.tables import fitted_columns, table_by_group, warned
+from quantlab.study import Scope, Study
 
-Sizes = Mapping[Hashable, float]
-MOST_CLASSES = 200
 MOST_SHARES = 200_000
 
 
@@ -35,6 +30,7 @@ def estimate_classes(
     confidence_level: float = 0.95,
     scope: Scope = "population",
     rng: int | np.random.Generator | None = None,
+    drift: float | None = None,
 ) -> pd.DataFrame:
     """The true share of each class, corrected for the classifier's errors. The shares sum to one.
 
@@ -57,7 +53,7 @@ def estimate_classes(
     size
         The whole target in your own unit, such as hectares. It adds the columns amount, amount_low and
         amount_high. Groups divide it by their rows, or by their weights.
-    confidence_level, scope
+    confidence_level, scope, drift
         As in `estimate`. Each class's interval holds by itself.
     rng
         Taken as in `estimate`. None of these methods draws random numbers.
@@ -65,8 +61,8 @@ def estimate_classes(
     Returns
     -------
     pandas.DataFrame
-        Columns class, raw, value, low and high, after a column group with `by`. Its `.attrs` hold the method,
-        its assumption and any warnings; each warning is also issued as a `UserWarning`.
+        Columns class, raw, value, low, high and standard_error; with `by`, also group and labels. Its `.attrs`
+        hold the method, its assumption and any warnings; each warning is also issued as a `UserWarning`.
 
     Examples
     --------
@@ -80,82 +76,50 @@ def estimate_classes(
     1  grass  0.2997  1498.5
     2   wood  0.6913  3456.5
     """
-    if by not in (None, "group"):
-        raise InputError(f"by must be 'group' or None, not {by!r}.")
     generator(rng)
-    if getattr(validation, "classes", None) is None:
+    if not isinstance(validation, Tally) or validation.classes is None:
         raise InputError(
             "estimate_classes needs labelled rows that keep their classes: give classes to tally, or "
             "classes='all' to read_predictions. For a yes/no label or a rating, use estimate."
         )
-    options = {"confidence_level": confidence_level, "scope": scope, "by_group": by is not None}
-    return warned(class_table(method, class_study(validation, target, sampling=sampling, **options), size))
+    study = gather(
+        validation,
+        target,
+        sampling=sampling,
+        confidence_level=confidence_level,
+        by_group=is_by_group(by),
+        scope=scope,
+        drift=drift,
+    )
+    return warned(class_table(method, study, size))
 
 
-def class_study(validation: Validation, target: Target | Sizes | None, **options: Any) -> Study:
-    """`gather`, for a target that may list its classes in another order, or give only their sizes."""
-    classes = getattr(validation, "classes", None)
-    if classes is None:
-        return gather(validation, target, **options)  # type: ignore[arg-type]
-    if len(classes) > MOST_CLASSES:
-        raise InputError(f"There are {len(classes):,} classes, and the limit is {MOST_CLASSES}. Merge some.")
-    if options.get("threshold") is not None or options.get("bands") is not None:
-        raise InputError(
-            "With several classes a row's verdict is its likeliest class, so no threshold or bands apply."
-        )
-    if isinstance(target, Mapping | pd.Series):
-        if options.get("scope") == "rows":
-            raise InputError(
-                "The classes' sizes hold no rows, and are taken as exact already. Leave scope out."
-            )
-        target = of_sizes(dict(target))
-    if target is not None and getattr(target, "classes", None) is None:
-        raise InputError(
-            f"The labelled rows have {len(classes)} classes, so the target needs the predicted class of each "
-            "row, or the size of each predicted class."
-        )
-    return gather(validation, in_order(target, classes) if isinstance(target, Tally) else None, **options)
+def is_by_group(by: object) -> bool:
+    if by not in (None, "group"):
+        raise InputError(f"by must be 'group' or None, not {by!r}.")
+    return by is not None
 
 
 def class_table(method: str, study: Study, size: float | None = None) -> pd.DataFrame:
     """`estimate_classes` from a checked study, with the warnings in `.attrs` only."""
-    names, (_, target) = class_names(study), sides_of(study)
-    groups = study.totals.size
+    names, groups = study.classes, study.totals.size
     if groups * len(names) > MOST_SHARES:
         raise InputError(
             f"{groups:,} groups of {len(names)} classes are more than the limit of {MOST_SHARES:,} shares. Use "
             "larger groups."
         )
-    fit = fit_classes(method, study)
-    cell = target.group * study.by_group * len(names) + target.level
-    predicted = np.bincount(cell, target.mass, groups * len(names)).reshape(groups, -1)
-    mass = predicted.sum(1, keepdims=True)
-    numbers = {"raw": ratio(predicted, mass), **fit.interval._asdict()}
+    fit, judged = fit_study(method, study, generator(None)), study.with_output
+    cell = judged.target.level * groups + domains_of(judged, judged.target)
+    predicted = np.bincount(cell, judged.target.mass, len(names) * groups).reshape(-1, groups)
+    columns = {"raw": ratio(predicted, predicted.sum(0)), **fitted_columns(fit)}
     if size is not None:
-        each = checked_number("size", size, high=np.finfo(np.float64).max) * (mass / mass.sum())
+        mass = np.ravel(study.add_up(study.target.mass))
+        each = checked_number("size", size, high=np.finfo(np.float64).max) * np.tile(
+            mass / mass.sum(), len(names)
+        )
         amounts = zip(("amount", "amount_low", "amount_high"), fit.interval, strict=True)
-        numbers |= {name: each * share for name, share in amounts}
-    table = pd.DataFrame(
-        {"class": np.tile(names, groups)} | {name: np.ravel(x) for name, x in numbers.items()}
-    )
-    if study.by_group:
-        table.insert(0, "group", group_names(target).repeat(len(names)))
-    return described(table, study, fit.method, fit.assumption, fit.diagnostics)
-
-
-def described(
-    table: pd.DataFrame, study: Study, method: str, assumption: str, diagnostics: tuple[Diagnostic, ...]
-) -> pd.DataFrame:
-    """`table`, with the question that it answers in its `.attrs`."""
-    table.attrs = {
-        "method": method,
-        "assumption": assumption,
-        "warnings": sentences((*diagnostics, *study.diagnostics)),
-        "sampling": study.sampling,
-        "confidence_level": study.confidence_level,
-        "scope": study.scope,
-    }
-    return table
+        columns |= {name: each * share for name, share in amounts}
+    return table_by_group(study, {"class": names}, columns, kind="classes", fit=fit)
 
 
 def leaks(study: Study) -> tuple[FloatArray, FloatArray]:
@@ -163,7 +127,11 @@ def leaks(study: Study) -> tuple[FloatArray, FloatArray]:
 
     The shares follow the corrected share of each true class, so they show where the raw count goes astray.
     """
-    labelled, _ = sides_of(study)
-    weighted = class_matrix(labelled, labelled.count * label_weights(study))
+    judged, shares = study.with_output, fit_study("auto", study, generator(None)).interval.value
+    labelled = judged.validation.labelled
+    weighted = class_matrix(labelled, labelled.count * label_weights(judged))
     rates = ratio(weighted, weighted.sum(1, keepdims=True), empty=0.0)
-    return class_matrix(labelled, labelled.count), rates * fit_classes("auto", study).interval.value[:, None]
+    return class_matrix(labelled, labelled.count), rates * shares[:, None]
+
+
+class_study = gather

@@ -8,31 +8,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.optimize import brentq
 
 from quantlab import words
-from quantlab.analyses.groups import group_names
 from quantlab.analyses.share import raw_value
 from quantlab.arrays import generator
-from quantlab.counts import Counts, Tally
+from quantlab.counts import Counts, Tally, aligned, as_tally
 from quantlab.counts.names import plain, positions
 from quantlab.designs import Sampling
-from quantlab.diagnostics import Code, Diagnostic, found, sentences
-from quantlab.engine import checks
-from quantlab.engine.carried_rates import by_error_rates
-from quantlab.engine.classes.inverted import inverted_classes
-from quantlab.engine.classes.one_of_several import pooling_diagnostics, with_all_classes
-from quantlab.engine.representative import as_tally, for_error_rates
-from quantlab.errors import InputError
-from quantlab.gathering import gather
+from quantlab.diagnostics import notes, sentences
+from quantlab.engine.clusters import drawn_together
+from quantlab.errors import AmbiguousInput, InputError
+from quantlab.gathering import gather, groups_as_clusters
 from quantlab.methods.registry import MethodName, find_method, fit_study
-from quantlab.results.joint import Fit
 from quantlab.results.share import Difference
-from quantlab.study import REPLICATES, Scope, Study, Target, Validation, beyond_plain
+from quantlab.study import MAX_DRIFT, REPLICATES, Scope, Study, Target, Validation
 
 _PAIR = pd.Index(["the first target", "the other target"])
-_SAME_RATES = "The classifier has the same true and false positive rates in both, and in the labelled rows."
-_FROM_THE_FIRST = "The labelled rows were drawn from the first of the two."
-_OWN_LABELS = "Each of the two is corrected from its own labels."
 
 
 def difference(
@@ -49,6 +41,7 @@ def difference(
     rng: int | np.random.Generator | None = None,
     replicates: int = REPLICATES,
     scope: Scope = "population",
+    drift: float | None = None,
 ) -> Difference:
     """One true share, or mean rating, less another.
 
@@ -62,17 +55,18 @@ def difference(
     target, other
         Two sets of rows, which must not overlap. If `other` has labels of its own that were drawn from it,
         each is corrected from its own labels. If not, both are corrected with the validation's error rates,
-        and labelled rows that were drawn by prediction must come from `target`.
+        and labels that were drawn must come from `target`.
     groups
         In the place of `other`: the names of two of the target's groups. The value is then the difference of
         their values in `estimate_groups`, with the same `method`.
-    sampling, method, threshold, bands, confidence_level, rng, replicates, scope
+    sampling, method, threshold, bands, confidence_level, rng, replicates, scope, drift
         As in `estimate`.
 
     Returns
     -------
     Difference
         With `value`, `low`, `high`, `standard_error`, `raw`, `verdict`, `groups`, `assumption` and `warnings`.
+        Under `"separate"`, `tipping_drift` says at how much drift between two targets the sign would be in doubt.
 
     Examples
     --------
@@ -92,29 +86,31 @@ def difference(
         "confidence_level": confidence_level,
         "replicates": replicates,
         "scope": scope,
+        "drift": drift,
     }
-    if np.ndim(getattr(validation, "tp", 0)):
+    if np.ndim(getattr(validation, "total", 0)):
         raise InputError("A difference takes one confusion matrix, not arrays.")
     if other is not None:
-        return _of_targets(validation, target, other, method, options, generator(rng))
+        study = _as_two_groups(validation, target, other, method, options)
+        return _with_tipping_drift(_difference(method, study, [0, 1], generator(rng)), method, study)
     study = gather(validation, target, by_group=True, **options)
     at = _positions(study, groups)
-    fit = fit_study(method, study, generator(rng))
-    first, second = plain(group_names(study.target)[at])
-    result = _difference(fit, at, raw_value(study)[at], study, study.diagnostics)
-    return replace(result, groups=(first, second))
+    first, second = plain(study.groups[at])
+    return replace(_difference(method, study, at, generator(rng)), groups=(first, second))
 
 
-def _difference(
-    fit: Fit, at: list[int], raw: Any, study: Study, of_data: tuple[Diagnostic, ...]
-) -> Difference:
-    limits, diagnostics = fit.joint.difference(*at), (*fit.diagnostics, *of_data)
+def _difference(method: str, study: Study, at: list[int], rng: np.random.Generator) -> Difference:
+    """The value of the group at one position less that at another, from the fit of all the groups."""
+    if study.outcome == "classes":
+        study.validation.require_yes_or_no("A difference")
+    fit, raw = fit_study(method, study, rng), raw_value(study)[at]
+    limits, diagnostics = fit.joint.difference(*at), (*fit.diagnostics, *study.diagnostics)
     value, low, high = map(float, limits.interval)
-    reach = study.bounds[1] - study.bounds[0]
+    span = study.bounds[1] - study.bounds[0]
     return Difference(
         value=value,
-        low=max(low, -reach),
-        high=min(high, reach),
+        low=max(low, -span),
+        high=min(high, span),
         raw=float(raw[0] - raw[1]),
         method=fit.method,
         warnings=sentences(diagnostics),
@@ -123,9 +119,25 @@ def _difference(
         confidence_level=study.confidence_level,
         standard_error=float(limits.standard_error),
         scope=study.scope,
-        bounds=study.bounds if study.outcome == "rating" else None,
+        bounds=study.validation.bounds,
+        notes=notes(diagnostics),
+        drift=fit.drift,
         _diagnostics=diagnostics,
     )
+
+
+def _with_tipping_drift(result: Difference, method: str, study: Study) -> Difference:
+    """The least drift at which the interval would reach 0, where it is clear and rests on shared error rates."""
+    if study.grouped or not find_method(method).any_study or not (result.low > 0 or result.high < 0):
+        return result
+
+    def clearance(drift: float) -> float:
+        found = _difference(method, replace(study, drift=drift), [0, 1], generator(None))
+        return max(found.low, -found.high)
+
+    if clearance(MAX_DRIFT) > 0:
+        return replace(result, tipping_drift=MAX_DRIFT)
+    return replace(result, tipping_drift=brentq(clearance, result.drift, MAX_DRIFT, xtol=1e-3))
 
 
 def _positions(study: Study, groups: Sequence[Hashable] | None) -> list[int]:
@@ -136,110 +148,75 @@ def _positions(study: Study, groups: Sequence[Hashable] | None) -> list[int]:
         or groups[0] == groups[1]
     ):
         raise InputError(f"groups must name two different groups, not {groups!r}.")
-    names = group_names(study.target)
-    at = positions(names, pd.Index(list(groups), dtype=object)).tolist()
+    at = positions(study.groups, pd.Index(list(groups), dtype=object)).tolist()
     if -1 in at:
         raise InputError(
-            f"The target has no group {str(groups[at.index(-1)])!r}. It has {words.listed(plain(names))}."
+            f"The target has no group {str(groups[at.index(-1)])!r}. It has {words.listed(plain(study.groups))}."
         )
     if not study.totals[at].all():
         raise InputError("One of the two groups has no rows.")
     return list(at)
 
 
-def _of_targets(
-    validation: Validation,
-    target: Target | None,
-    other: Target,
-    method: str,
-    options: dict[str, Any],
-    rng: np.random.Generator,
-) -> Difference:
-    """The two targets become two groups of one study."""
-    find_method(method)
+def _as_two_groups(
+    validation: Validation, target: Target | None, other: Target, method: str, options: dict[str, Any]
+) -> Study:
+    """The two targets as unrelated groups of one study: each with its own labels, or both with the validation's."""
     first = gather(validation, target, **options)
-    if target is None:
-        target = validation if isinstance(validation, Tally) else first.target
-    own = first.design.from_target and _labels(other) > 0 and other != validation
-    second = gather(other if own else validation, other, **options)  # type: ignore[arg-type]
-    if np.ndim(first.totals) or np.ndim(second.totals):
+    if not isinstance(other, Counts | Tally):
+        raise InputError(f"other must be Counts or a Tally, not {type(other).__name__}.")
+    if first.by_group or np.ndim(other.total):
         raise InputError("Each target must be one count, not arrays. For two of their entries, give groups.")
-    of_data = first.diagnostics + tuple(each.about(target="other target") for each in second.diagnostics)
-    if own:
-        rows = _as_groups(target, other)
-        labelled = rows if _labels(target) else _as_groups(validation, other)
-        pair = gather(labelled, rows, by_group=True, **options)
-        fit = fit_study("direct" if method == "auto" else method, pair, rng)
-        if fit.method == "direct":
-            fit = replace(fit, assumption=f"{first.design.assumption} {_OWN_LABELS}")
-    else:
-        fit = _with_shared_labels(first, second, (target, other), method, rng)
-        of_data += found(first.design.from_target and not _labels(other), Code.OTHER_HAS_NO_LABELS)
-        for name, side in (("target", target), ("other target", other)):
-            unused = _labels(side) > 0 and side != validation
-            of_data += found(
-                unused, Code.UNUSED_LABELS, target=name, labels=words.rows(_labels(side), "label")
-            )
-    return _difference(fit, [0, 1], [raw_value(first), raw_value(second)], first, of_data)
-
-
-def _with_shared_labels(
-    first: Study, second: Study, targets: tuple[Any, Any], method: str, rng: np.random.Generator
-) -> Fit:
-    """Two targets, of which at most the first has labels, so that the error rates must serve for both."""
-    design = first.design
-    if first.outcome != "share" or first.scope == "rows" or method == "direct":
-        raise InputError(
-            "With ratings, classes, scope 'rows' or method 'direct', each of the two targets needs labels that "
-            "were drawn from it."
-        )
-    counts = Counts(
-        **{name: [getattr(e.counts, name) for e in (first, second)] for name in ("flagged", "total")}
+    if not other.total:
+        raise InputError("The other target's total is 0: there are no rows to count.")
+    labelled = as_tally(validation)
+    one, two = (
+        aligned(as_tally(each), labelled) for each in (validation if target is None else target, other)
     )
-    if method != "auto":
-        first.require_plain(f"Method {method!r}", "use method 'auto'.")
-        rows: Target = _as_groups(*targets) if first.scores and second.scores else counts
-        if design.reweights:
-            raise InputError(
-                f"Method {method!r} cannot compare two targets with sampling {first.sampling!r}."
+    if first.design.from_target and two.labels and two != labelled:
+        both = _pair(one, two)
+        study = gather(both if one.labels else _pair(labelled, two), both, by_group=True, **options)
+        return replace(study, unrelated=True)
+    if first.outcome == "rating" or first.scope == "rows" or method == "direct":
+        raise InputError(
+            "With ratings, scope 'rows' or method 'direct', each of the two targets needs labels that were drawn "
+            "from it."
+        )
+    if first.design.reweights and not find_method(method).any_study:
+        raise InputError(f"Method {method!r} cannot compare two targets with sampling {first.sampling!r}.")
+    if not (one.has_scores and two.has_scores):
+        if first.threshold is None and (one.has_scores or two.has_scores):
+            raise AmbiguousInput(
+                "Only one target has scores. Above which threshold is a row flagged?", "threshold"
             )
-        return fit_study(method, replace(first, target=rows, by_group=True), rng)
-    if not design.reweights and all(getattr(side, "among", None) for side in targets):
-        several = with_all_classes(replace(first, target=_as_groups(*targets), by_group=True))
-        if several:
-            return inverted_classes(several[0]).of(several[1])
-    if beyond_plain(*targets):
-        if design.reweights:
-            raise InputError(
-                f"Two targets with weights or clusters cannot share labels drawn with sampling {first.sampling!r}. "
-                "Label rows of both, or put them in one table and give groups."
-            )
-        fit = by_error_rates(replace(first, target=_as_groups(*targets), by_group=True))
-    else:
-        fit = by_error_rates(first, counts)
-    doubts = fit.diagnostics + pooling_diagnostics(first)
-    if not (beyond_plain(first.validation, *targets) or first.unseen_share.any()):
-        if not design.from_target:
-            doubts += checks.mixture_diagnostics(first)
-        carried = replace(for_error_rates(first), target=second.target)
-        doubts += tuple(each.about(target="other target") for each in checks.mixture_diagnostics(carried))
-    assumption = f"{_SAME_RATES} {_FROM_THE_FIRST}" if design.reweights else _SAME_RATES
-    return replace(fit, assumption=assumption, diagnostics=doubts)
+        one, two = (each.changed(partial(_as_verdicts, cut=first.cut)) for each in (one, two))
+    # The labels that a target shares with the validation are used as the validation's.
+    one, two = (
+        each.unlabelled if first.design.from_target or each == labelled else each for each in (one, two)
+    )
+    in_groups = not first.design.from_target or drawn_together(first)
+    return replace(
+        first,
+        validation=groups_as_clusters(first.validation.labelled) if in_groups else first.validation.pooled,
+        target=_pair(*(each.without("stratum", "probability") for each in (one, two))),
+        first_target=first.target,
+        by_group=True,
+        unrelated=True,
+    )
 
 
-def _labels(side: object) -> float:
-    return side.labels if isinstance(side, Tally) else 0.0
+def _as_verdicts(rows: Tally, cut: float) -> Tally:
+    if rows.cuts is None:
+        return rows
+    flagged = rows.is_flagged(cut)
+    return rows.with_cells(level=np.minimum(rows.level, flagged), cuts=None, score_sum=rows.count * flagged)
 
 
-def _as_group(at: int, rows: Tally) -> Tally:
-    return rows.with_cells(group=np.full_like(rows.group, at), groups=_PAIR)
-
-
-def _as_groups(first: Any, second: Any) -> Tally:
-    """Both sides in one tally, each as a group. Clusters of the same name are then paired."""
+def _pair(first: Tally, second: Tally) -> Tally:
+    """Both in one tally, each as a group. Clusters of the same name are then paired."""
     one, other = (
-        as_tally(side).within(getattr(side, "among", None)).changed(partial(_as_group, at))
-        for at, side in enumerate((first, second))
+        rows.changed(lambda each, at=at: each.with_cells(group=at, groups=_PAIR))  # type: ignore[misc]
+        for at, rows in enumerate((first, second))
     )
     try:
         return one + other

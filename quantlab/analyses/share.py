@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from quantlab.arrays import Numbers, checked_number, generator, ratio
-from quantlab.counts import Tally
-from quantlab.counts.tallies import NO_OUTPUT
+from quantlab.counts import NO_OUTPUT
 from quantlab.designs import Sampling
 from quantlab.gathering import gather
 from quantlab.methods.registry import MethodName, fit_study
@@ -28,6 +27,7 @@ def estimate(
     replicates: int = REPLICATES,
     scope: Scope = "population",
     size: float | None = None,
+    drift: float | None = None,
 ) -> Estimate:
     """The true share of positives, or the true mean rating, corrected for the classifier's errors.
 
@@ -56,6 +56,10 @@ def estimate(
         rows, whose labels then count as known.
     size
         The whole target in your own unit, such as hectares. It adds `amount`, `amount_low` and `amount_high`.
+    drift
+        How far the error rates may stray from those measured, as the standard deviation of a shift in their log
+        odds. Left out, it is 0 for a whole target, and what real data shows for groups or a second target that
+        have no labels of their own.
 
     Returns
     -------
@@ -79,6 +83,7 @@ def estimate(
         confidence_level=confidence_level,
         replicates=replicates,
         scope=scope,
+        drift=drift,
     )
     result = run_method(method, study, generator(rng))
     if size is None:
@@ -91,16 +96,14 @@ def estimate(
 
 def run_method(method: str, study: Study, rng: np.random.Generator) -> Estimate:
     """One method's estimate from a checked study; of arrays, if `study.by_group`."""
+    if study.outcome == "classes":
+        study.validation.require_yes_or_no("One share")
     return as_estimate(fit_study(method, study, rng), study, raw_value(study))
 
 
 def raw_value(study: Study) -> Numbers:
     """What the classifier alone says: the weighted share flagged, or with ratings its mean output."""
     rows = study.target
-    if not isinstance(rows, Tally):
-        return rows.share
     output = rows.score if study.outcome == "rating" else rows.is_flagged(study.cut)
     weight = rows.mass * (rows.level != NO_OUTPUT)
-    return ratio(
-        *(rows.add_up(values, "group" if study.by_group else None) for values in (weight * output, weight))
-    )
+    return ratio(study.add_up(weight * output), study.add_up(weight)).reshape(study.arrays or study.shape)

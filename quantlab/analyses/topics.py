@@ -39,7 +39,7 @@ def each_topic(
 def estimate_topics(
     parts: Mapping[str, Part], progress: Callable[[int, int], object] | None = None, **options: Any
 ) -> pd.DataFrame:
-    """`estimate` for each topic: columns topic, raw, value, low, high and warnings."""
+    """`estimate` for each topic: columns topic, raw, value, low, high, standard_error and warnings."""
 
     def analyse(topic: str, part: Part) -> Estimate:
         return estimate(*sides(part, topic, options.get("threshold")), **options)
@@ -52,10 +52,20 @@ def estimate_topics(
     for topic, found in outcomes:
         if isinstance(found, InputError):
             rows.append(
-                (topic, np.nan, np.nan, *(about.get("bounds") or (0.0, 1.0)), f"No estimate: {found}")
+                (topic, np.nan, np.nan, *(about.get("bounds") or (0.0, 1.0)), np.nan, f"No estimate: {found}")
             )
         else:
-            rows.append((topic, found.raw, found.value, found.low, found.high, " ".join(found.warnings)))
-    table = pd.DataFrame(rows, columns=["topic", "raw", "value", "low", "high", "warnings"])
-    table.attrs = about
+            rows.append(
+                (
+                    topic,
+                    found.raw,
+                    found.value,
+                    found.low,
+                    found.high,
+                    found.standard_error,
+                    " ".join(found.warnings),
+                )
+            )
+    table = pd.DataFrame(rows, columns=["topic", "raw", "value", "low", "high", "standard_error", "warnings"])
+    table.attrs = about | {"kind": "topics", "by": ()}
     return table

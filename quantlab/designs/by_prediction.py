@@ -1,11 +1,12 @@
 """Labelled rows that were drawn from the target by the classifier's output."""
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 
 from quantlab.arrays import IntArray
-from quantlab.counts import Tally
-from quantlab.counts.tallies import NO_OUTPUT
+from quantlab.counts import NO_OUTPUT, Tally
 from quantlab.designs.design import Design, Edges
 
 
@@ -23,13 +24,15 @@ class ByPrediction(Design):
     uses_bands = True
 
     def strata(self, rows: Tally, edges: Edges) -> tuple[pd.Index, IntArray]:
-        if rows.classes is not None:
-            return pd.Index([f"predicted {name}" for name in rows.classes]), rows.level
-        names = (
-            ["unflagged", "flagged"]
-            if len(edges) == 1
-            else [f"band {at + 1}" for at in range(len(edges) + 1)]
-        )
-        return pd.Index([*names, "no output"]), np.where(
-            rows.level == NO_OUTPUT, len(names), rows.band(edges)
-        )
+        names = _names(rows.classes, len(edges))
+        part = rows.band(edges) if rows.classes is None else rows.level
+        return names, np.where(rows.level == NO_OUTPUT, len(names) - 1, part)
+
+
+@lru_cache
+def _names(classes: tuple[str, ...] | None, edges: int) -> pd.Index:
+    if classes is not None:
+        names = [f"predicted {name}" for name in classes]
+    else:
+        names = ["unflagged", "flagged"] if edges == 1 else [f"band {at + 1}" for at in range(edges + 1)]
+    return pd.Index([*names, "no output"])

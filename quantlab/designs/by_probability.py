@@ -5,7 +5,7 @@ import numpy as np
 from quantlab.arrays import FloatArray
 from quantlab.counts import Tally
 from quantlab.designs.by_stratum import ByStratum
-from quantlab.designs.design import Design, Target, Validation
+from quantlab.designs.design import Design
 
 
 class ByProbability(ByStratum):
@@ -27,8 +27,7 @@ class ByProbability(ByStratum):
     def chances(self, rows: Tally) -> FloatArray | None:
         return rows.probability
 
-    def simplified(self, validation: Validation, target: Target) -> Design:
-        assert isinstance(validation, Tally)
+    def simplified(self, validation: Tally, target: Tally) -> Design:
         chances = validation.labelled.probability
         if chances is not None and np.ptp(chances) > 0:
             return self

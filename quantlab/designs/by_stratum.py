@@ -6,9 +6,8 @@ from quantlab import words
 from quantlab.arrays import IntArray
 from quantlab.counts import Tally
 from quantlab.counts.names import positions
-from quantlab.designs.design import Design, Edges, Target, Validation, column
+from quantlab.designs.design import Design, Edges, column
 from quantlab.designs.random import Random
-from quantlab.diagnostics import Diagnostic
 from quantlab.errors import InputError
 
 
@@ -28,11 +27,11 @@ class ByStratum(Design):
             return super().strata(rows, edges)
         return rows.strata, rows.stratum
 
-    def check(self, validation: Validation, target: Target, edges: Edges) -> None:
+    def check(self, validation: Tally, target: Tally, edges: Edges) -> None:
         super().check(validation, target, edges)
-        if not isinstance(validation, Tally) or validation.strata is None:
+        if validation.strata is None:
             return
-        if not isinstance(target, Tally) or target.strata is None:
+        if target.strata is None:
             raise InputError(
                 f"Sampling {self.key!r} needs the size of each stratum. Give the target its stratum column too."
             )
@@ -49,9 +48,5 @@ class ByStratum(Design):
                 f"and is not in the target, whose strata are {words.listed(target.strata)}."
             )
 
-    def diagnostics(self, validation: Validation) -> tuple[Diagnostic, ...]:
-        return ()
-
-    def simplified(self, validation: Validation, target: Target) -> Design:
-        strata = getattr(target, "strata", None)
-        return Random() if strata is None or len(strata) == 1 else self
+    def simplified(self, validation: Tally, target: Tally) -> Design:
+        return Random() if target.strata is None or len(target.strata) == 1 else self

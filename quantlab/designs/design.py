@@ -7,13 +7,11 @@ import numpy as np
 import pandas as pd
 
 from quantlab.arrays import FloatArray, IntArray
-from quantlab.counts import ConfusionMatrix, Counts, Tally
-from quantlab.diagnostics import Code, Diagnostic
-from quantlab.errors import InputError
+from quantlab.counts import UNLABELLED, ConfusionMatrix, Tally
+from quantlab.errors import AmbiguousInput, InputError
 
-Validation = ConfusionMatrix | Tally
-Target = Counts | Tally
 Edges = tuple[float, ...]
+_ONE_STRATUM = pd.RangeIndex(1)
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Design:
     """Whether some rows were likelier to be drawn, so that the labelled rows need weights."""
     uses_bands: ClassVar[bool] = False
     role: ClassVar[str | None] = None
-    """The role that the labelled rows must have. Designs with none have a closed form for plain rows."""
+    """The role that the labelled rows must have."""
 
     @property
     def mirrors_target(self) -> bool:
@@ -46,19 +44,19 @@ class Design:
         """Whether only the target can say how many rows a labelled row stands for."""
         return self.reweights
 
-    def fits(self, validation: Validation) -> bool:
+    def fits(self, validation: ConfusionMatrix | Tally) -> bool:
         """Whether the labelled rows have what this design needs."""
         return self.role is None or getattr(validation, self.role, None) is not None
 
     def strata(self, rows: Tally, edges: Edges) -> tuple[pd.Index, IntArray]:
         """The names of the parts within which rows were drawn, and each cell's part."""
-        return pd.RangeIndex(1), np.zeros_like(rows.level)
+        return _ONE_STRATUM, np.zeros_like(rows.level)
 
     def chances(self, rows: Tally) -> FloatArray | None:
         """Each labelled cell's chance of being drawn. None where all rows of a stratum had the same."""
         return None
 
-    def check(self, validation: Validation, target: Target, edges: Edges) -> None:
+    def check(self, validation: Tally, target: Tally, edges: Edges) -> None:
         """Raise if the data contradicts the design, or lacks what it needs."""
         if not self.fits(validation):
             raise InputError(
@@ -66,14 +64,25 @@ class Design:
             )
         if not self.from_target:
             return
-        weighted = [getattr(side, "weight", None) is not None for side in (validation, target)]
-        if weighted[0] != weighted[1]:
-            have, lack = ("labelled rows have", "target") if weighted[0] else ("target has", "labelled rows")
+        if (validation.weight is None) != (target.weight is None):
+            have, lack = (
+                ("target has", "labelled rows")
+                if validation.weight is None
+                else ("labelled rows have", "target")
+            )
             raise InputError(
                 f"The {have} weights. With sampling {self.key!r} the labelled rows are rows of the target, so "
                 f"give the {lack} the same weight column."
             )
-        if isinstance(validation, Tally) and validation.probability is not None:
+        if validation.cluster is None and target.cluster is not None:
+            raise AmbiguousInput(
+                f"The target has clusters (column {column(target, 'cluster')}), and the labelled rows do not. Which "
+                "cluster is each labelled row from? Give them that column too. If the rows were not drawn in "
+                "clusters, read the target with none.",
+                "cluster",
+                (target.columns.get("cluster", "cluster"), False),
+            )
+        if validation.probability is not None:
             rows = validation.labelled
             if self.chances(rows) is None and _differ_within(self.strata(rows, edges)[1], rows.probability):
                 raise InputError(
@@ -81,14 +90,17 @@ class Design:
                     "use. Use sampling 'by-probability'."
                 )
 
-    def diagnostics(self, validation: Validation) -> tuple[Diagnostic, ...]:
-        """What suggests that another design was meant."""
-        if isinstance(validation, Tally) and validation.strata is not None and len(validation.strata) > 1:
-            details = {"column": column(validation, "stratum"), "sampling": repr(self.key)}
-            return (Diagnostic(Code.UNUSED_STRATA, details),)
-        return ()
+    def check_sizes(self, rows: Tally) -> None:
+        """Ask for the target, if `rows` stand in for it and cannot say how large each stratum is."""
+        if self.needs_sizes and rows.weight is None and (rows.label != UNLABELLED).all():
+            raise AmbiguousInput(
+                "Every row has a label, so nothing says how common each verdict, score band or stratum is. Which "
+                "rows were they drawn from? Give those rows, or their counts, as the rows to count. If these are "
+                "all the rows, say that the labels were drawn at random.",
+                "target",
+            )
 
-    def simplified(self, validation: Validation, target: Target) -> "Design":
+    def simplified(self, validation: Tally, target: Tally) -> "Design":
         """The plainest design that means the same on this data."""
         return self
 

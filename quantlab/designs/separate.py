@@ -1,6 +1,7 @@
 """Labelled rows that are no sample of the target."""
 
-from quantlab.designs.design import Design, Edges, Target, Validation
+from quantlab.counts import Tally
+from quantlab.designs.design import Design, Edges
 from quantlab.errors import InputError
 
 
@@ -16,13 +17,13 @@ class Separate(Design):
     )
     from_target = False
 
-    def check(self, validation: Validation, target: Target, edges: Edges) -> None:
-        if getattr(validation, "bounds", None) is not None:
+    def check(self, validation: Tally, target: Tally, edges: Edges) -> None:
+        if validation.bounds is not None:
             raise InputError(
                 "Ratings cannot be corrected with sampling 'separate'. How far a judge is off depends on what it "
                 "rates, so its errors on other data do not carry over. Rate a sample of the rows being counted."
             )
-        if getattr(validation, "probability", None) is not None:
+        if validation.probability is not None:
             raise InputError(
                 "Sampling 'separate' cannot use chances of being drawn. If the labelled rows come from the "
                 "target, use 'by-probability'. If not, give each the weight 1 / chance, and no probability."

@@ -10,7 +10,10 @@ from numpy.typing import ArrayLike
 from quantlab import words
 from quantlab.diagnostics.wording import Code
 
-__all__ = ["Code", "Diagnostic", "found", "sentences"]
+__all__ = ["NOTE_SHARE", "Code", "Diagnostic", "found", "notes", "sentences"]
+
+NOTE_SHARE = 0.005
+"""Rows that are a smaller part of their side than this hardly move an answer, so what concerns them is a note."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Diagnostic:
     """Where the counts were arrays: in how many entries this was found, and how many there are."""
     remark: Enum | None = None
     """A sentence to add, about the place where this was found."""
+    is_note: bool = False
+    """Whether its effect is too slight for a warning."""
 
     @property
     def prevents_estimate(self) -> bool:
@@ -55,14 +60,21 @@ def _shown(name: str, value: float | str) -> str:
 
 def found(where: ArrayLike, code: Enum, **details: ArrayLike) -> tuple[Diagnostic, ...]:
     """One diagnostic, with the details of the first entry `where` it holds; or none."""
-    mask, *arrays = np.broadcast_arrays(where, *details.values())
-    mask = np.asarray(mask, dtype=bool)
-    if not mask.any():
+    if not np.any(where):
         return ()
+    mask, *arrays = np.broadcast_arrays(np.asarray(where, dtype=bool), *details.values())
     first = {name: array[mask].item(0) for name, array in zip(details, arrays, strict=True)}
     return (Diagnostic(code, first, (int(mask.sum()), mask.size)),)
 
 
 def sentences(diagnostics: Iterable[Diagnostic]) -> tuple[str, ...]:
-    """The diagnostics as warnings, each said once."""
-    return tuple(dict.fromkeys(map(str, diagnostics)))
+    """The warnings among the diagnostics, each said once. Reasons for no estimate come first."""
+    warnings = sorted(
+        (each for each in diagnostics if not each.is_note), key=lambda each: not each.prevents_estimate
+    )
+    return tuple(dict.fromkeys(map(str, warnings)))
+
+
+def notes(diagnostics: Iterable[Diagnostic]) -> tuple[str, ...]:
+    """The notes among them."""
+    return tuple(dict.fromkeys(str(each) for each in diagnostics if each.is_note))

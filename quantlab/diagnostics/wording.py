@@ -7,8 +7,12 @@ RATES_UNKNOWN = (
     "Label some rows in each."
 )
 _MISFIT = (
-    "These error rates do not fit this data, so do not rely on the corrected share. Label a random sample of "
-    "the rows being counted."
+    "The classifier behaves differently on this data. Label a random sample of the rows being counted, or allow "
+    "its error rates a drift of {drift} or more."
+)
+_NOT_RANDOM = (
+    "If they came from other data or were balanced by true class, say that they are separate. If they were picked "
+    "by the classifier's output, say that they were drawn by prediction."
 )
 
 
@@ -16,35 +20,23 @@ class Code(Enum):
     """Names in braces are the diagnostic's details. `target` is the word "target" unless it is given."""
 
     # The rows
-    LEFT_OUT_OF_TARGET = "Left out of the {target}: {rows} {reason}. The result says nothing about them."
-    LEFT_OUT_OF_VALIDATION = (
-        "Left out of the validation: {rows} {reason}. The result says nothing about them."
+    LEFT_OUT = "Left out of the {target}: {rows} {reason}."
+    FROM_THE_ROWS = "{sentence}"
+    NO_OUTPUT = (
+        "The classifier gave no output for {rows} ({rows_share} of the {target}), and none of them has a label. The "
+        "interval allows them any true value. To narrow it, label some of them or run the classifier on them again."
     )
-    UNUSED_COLUMN = (
-        "Column {column} looks like a {role}, and this result takes no notice of it. If it is one, count the rows "
-        "again with {role}={column} (on the command line, --{role}). If not, {role}=False says so."
+    NO_OUTPUT_LABELLED = (
+        "The classifier gave no output for {rows} ({rows_share} of the {target}). They are counted as a kind of "
+        "their own, with {labels} labelled."
     )
-    UNUSED_STRATA = (
-        "The rows have strata (column {column}), which sampling {sampling} does not use. If the labelled rows "
-        "were drawn stratum by stratum, the sampling is 'by-stratum'."
-    )
-    SIZES_UNKNOWN = (
-        "The {target} has only as many rows as were labelled, so each verdict, score band or stratum counts by "
-        "its number of labels. If the labelled rows were drawn from a larger set, this result does not hold for "
-        "that set. Give all of its rows, or their counts, as the rows to count."
+    UNSURE = (
+        "Skipped or unsure: {labels} of {drawn}. The interval holds whatever those rows truly are. Settling them "
+        "would narrow it."
     )
     FEWER_ROWS_THAN_LABELS = (
-        "The {target} has only {rows} rows, so the {labels} labelled rows cannot have been drawn from it. If each "
-        "of its lines stands for many rows or for an area, say which column holds that number."
-    )
-    UNUSED_LABELS = (
-        "The {target} has {labels} of its own, which this result does not use. It assumes that the classifier "
-        "errs alike on both, and is wrong if it does not. To use each one's own labels, give both some, and say "
-        "how they were drawn from it."
-    )
-    OTHER_HAS_NO_LABELS = (
-        "No labels were drawn from the other target, so this assumes that the classifier errs there as it does in "
-        "the first. If it does not, even the sign of the difference can be wrong. Label a sample of both."
+        "The {target} has only {rows} rows, fewer than the {labels} labelled ones, and the interval is wide for "
+        "that. If each of its lines stands for many rows or for an area, say which column holds that number."
     )
     EMPTY_TARGET = "No estimate: the target's total is 0."
     NO_LABELS = "No estimate: there are no labelled rows."
@@ -53,48 +45,35 @@ class Code(Enum):
         "some of their rows."
     )
     LABELS_OUTSIDE = "The labels of {rows} were not used, because the target does not have their group."
-    UNLABELLED_BAND = (
-        "No labelled row has the verdict or score band of {rows_share} of the {target}. The interval allows "
-        "those rows any true share. Label some of them."
-    )
     UNLABELLED_STRATUM = (
         "No labelled row stands for {rows_share} of the {target}, in {strata}. The interval allows those rows "
         "any true value. Label some of them."
     )
     NOT_RANDOM = (
-        "The labelled rows do not look like a random sample of the {target}: {sample_share} of them are "
-        "flagged, against {whole_share} of the {target}. If they came from other data or were balanced by "
-        "class, the sampling is 'separate'; if they were picked by verdict, it is 'by-prediction'."
-    )
-    NONE_FLAGGED_AT_CUT = (
-        "None of the {positives} true positives is flagged at threshold {threshold}, so the raw share says "
-        "nothing about them. Try a lower threshold."
+        "No estimate: the labelled rows do not look like a random sample of the {target}. {sample_share} of them "
+        "are flagged, against {whole_share} of the {target}. " + _NOT_RANDOM
     )
 
     # Weights and clusters
     UNEVEN_WEIGHTS = (
-        "A few rows carry most of the weight, so the {rows} {side} rows have an effective size of {effective}. "
-        "Check the largest weights, and be sure that the heaviest rows get labels."
+        "A few rows carry most of the weight, so the {rows} {side} rows have an effective size of {effective}, and "
+        "the interval is wide for it. Check the largest weights, and be sure that the heaviest rows get labels."
     )
     FEW_CLUSTERS = (
-        "The {side} rows come from only {clusters} clusters, too few to show well how clusters differ. The "
-        "interval is wide for it, and may still miss more often than stated. More clusters help more than "
-        "further rows from these. If the clusters' names start again in each stratum, make them unique."
+        "The {side} rows come from only {clusters} clusters, and the interval is wide for it. More clusters help "
+        "more than further rows from these. If the clusters' names start again in each stratum, make them unique."
     )
     ONE_UNIT = (
-        "There is no interval for {groups}: one row or cluster cannot show how they differ from each other."
-    )
-    LABELS_WITHOUT_CLUSTERS = (
-        "The target has clusters and the labelled rows do not, so the interval takes the labelled rows as "
-        "independent, and may be too narrow. Give them their cluster too."
+        "The interval for {groups} allows any value: one labelled row or cluster cannot show how they differ from "
+        "each other."
     )
     ONE_LABELLED_GROUP = (
-        "All the labelled rows come from one group, so the interval cannot allow for errors that differ "
-        "between groups, and may be far too narrow. Label rows from more groups."
+        "All the labelled rows come from one group, so the interval allows the classifier's error rates in the "
+        "others a drift of {drift}. To narrow it, label rows from more groups."
     )
-    FEW_LABELLED_GROUPS = (
-        "Most of the labelled rows come from a few groups, so the interval is wide to allow for errors that "
-        "differ between groups. Labels from more groups help more than further labels from these."
+    LABELLED_IN_GROUPS = (
+        "The labelled rows bunch in {groups}, whose rows err alike, and the interval is wider for it. Labels from "
+        "more groups help more than further labels from these."
     )
 
     # Error rates
@@ -121,35 +100,34 @@ class Code(Enum):
         "positives and {fpr_share} of {negatives} negatives. Label more rows."
     )
     TOO_FEW_FLAGGED = (
-        "About {expected} false positives were expected even with no true positive, but only {flagged} of "
-        "{total} rows were flagged. " + _MISFIT
+        "No estimate: the error rates do not fit. False positives alone would flag {fpr_share} of the rows, but "
+        "only {flagged_share} were flagged. " + _MISFIT
     )
     TOO_MANY_FLAGGED = (
-        "About {expected} flagged rows were expected even if every row were positive, but {flagged} of {total} "
-        "were flagged. " + _MISFIT
+        "No estimate: the error rates do not fit. Even if every row were positive, only {tpr_share} would be "
+        "flagged, but {flagged_share} were. " + _MISFIT
     )
-    SCORES_TOO_LOW = "The {target} scores lower than the labelled negatives alone. " + _MISFIT
-    SCORES_TOO_HIGH = "The {target} scores higher than the labelled positives alone. " + _MISFIT
     NOT_A_MIXTURE = (
-        "The {target}'s scores are not a mixture of the labelled positives' and negatives' scores, at any "
-        "prevalence. The classifier behaves differently on this data, so no correction from these labels is "
-        "safe. Label a random sample of the rows being counted."
+        "No estimate: the {target}'s scores are not a mixture of the labelled positives' and negatives' scores, at "
+        "any prevalence. " + _MISFIT
     )
-    EXACT_RATES = (
-        "The true and false positive rates are taken as exact, so the interval leaves out any doubt about "
-        "them. If you know how many rows they were measured on, give those sizes."
+    SLIGHT_MISFIT = (
+        "The {target}'s outputs differ slightly from any mixture of the labelled classes, so the interval allows "
+        "the error rates a drift of {drift}."
+    )
+    DRIFT_NOT_NEEDED = (
+        "No drift was allowed for: the labels were drawn from these rows, so they show the errors here."
     )
 
-    # Groups
-    SHARED_RATES = (
-        "This assumes that the classifier has the same true and false positive rates in every group. On real "
-        "data that is seldom so, and the intervals then miss far more often than stated. Label a random sample "
-        "of rows from 20 or more groups, and give both the labelled rows and the target their group column."
+    # Drift
+    GROUPS_DRIFT = (
+        "One set of error rates serves every group, and real groups differ. The intervals allow each group's rates "
+        "a drift of {drift}. To narrow them, label a sample of rows from the groups, and give the labelled rows "
+        "their group column."
     )
-    TOO_FEW_OWN_LABELS = (
-        "This assumes that the classifier errs alike in every group. On real data that is seldom so, and the "
-        "intervals then miss far more often than stated. To correct each group from its own labels, label rows "
-        "of every class in every group."
+    SECOND_TARGET_DRIFTS = (
+        "No labels were drawn from the other target, so the interval allows the classifier's error rates there a "
+        "drift of {drift}. To narrow it, label a sample of both."
     )
 
     # Several classes
@@ -158,12 +136,9 @@ class Code(Enum):
         "it the labels could have missed."
     )
     CLASS_WITHOUT_LABELS = (
-        "No estimate: no labelled row is truly {classes}, so nothing shows what the classifier makes of such "
-        "rows, and they could hide in any class. Label some, or merge the class with another."
-    )
-    CLASS_TAKEN_AS_ABSENT = (
-        "No labelled row is truly {classes}, and no row of the target is predicted so. The other shares hold "
-        "only if the target has no such rows."
+        "No estimate: no labelled row is truly {classes}, so nothing shows what the classifier makes of such rows, "
+        "and they could hide in any class. Label some, merge the class with another, or leave it out if the target "
+        "has none."
     )
     NEVER_PREDICTED = (
         "The classifier never predicts {classes}, so those rows hide in other classes' counts. Label a sample "
@@ -174,29 +149,12 @@ class Code(Enum):
         "split in many ways: go by the intervals. Merge these classes, or label more rows of them."
     )
     NOT_A_MIX_OF_CLASSES = (
-        "No mixture of the labelled classes gives the {target}'s predictions. The classifier behaves differently "
-        "on this data, so do not rely on these shares. Label a random sample of the rows being counted."
+        "No estimate: no mixture of the labelled classes gives the predictions that the {target} has. "
+        + _MISFIT
     )
     CLASSES_NOT_RANDOM = (
-        "The labelled rows do not look like a random sample of the {target}: {sample_share} of them are "
-        "predicted as {name}, against {whole_share} of the {target}. If they came from other data or were "
-        "balanced by class, the sampling is 'separate'; if they were picked by predicted class, it is "
-        "'by-prediction'."
-    )
-    SHARED_MATRIX = (
-        "This assumes that the classifier confuses the classes alike in every group. On real data that is "
-        "seldom so, and the intervals then miss more often than stated. Label a sample of each group, and give "
-        "the labelled rows their group column."
-    )
-    POOLED_STRATA = (
-        "This result pools all the classes but {name}. That is wrong if the labelled rows were drawn by "
-        "predicted class. If they were, give the predicted class of the rows being counted, and count all the "
-        "classes at once."
-    )
-    POOLED_CLASSES = (
-        "This result pools all the classes but {name}, so it holds only if those are mixed in the {target} as in "
-        "the labelled rows. To allow for another mix, give the predicted class of the rows being counted, and "
-        "count all the classes at once."
+        "No estimate: the labelled rows do not look like a random sample of the {target}. {sample_share} of them "
+        "are predicted as {name}, against {whole_share} of the {target}. " + _NOT_RANDOM
     )
     NO_PRECISION = (
         "There is no precision for {classes}, because no labelled row has that verdict. If the target has such "
@@ -204,10 +162,20 @@ class Code(Enum):
     )
     NO_RECALL = "There is no recall for {classes}, because no labelled row is truly so. Label more rows."
 
-    # Systems
-    IN_GROUP = "For {group}: {warning}"
+    ONLY_WITH_OUTPUT = (
+        "The classifier gave no output for {rows} ({rows_share} of the {target}). These figures are those of the "
+        "other rows."
+    )
 
-    # The other methods
+    # The published methods, which are asked for by name and need not cover
+    RATES_DO_NOT_FIT = (
+        "The error rates do not fit the {target}, so do not rely on this share. Label a random sample of the rows "
+        "being counted."
+    )
+    LOOKS_NOT_RANDOM = (
+        "The labelled rows do not look like a random sample of the {target}: {sample_share} of them are flagged, "
+        "against {whole_share} of the {target}. " + _NOT_RANDOM
+    )
     NO_WIDTH = (
         "Nearly every replicate gave {value_share}, so the interval has no width. That is a failure of the "
         "bootstrap, not certainty. Use method 'auto'."
@@ -223,6 +191,13 @@ class Code(Enum):
     NOT_CORRECTED = (
         "This share is not corrected. Its interval is for the share flagged, and leaves out the classifier's "
         "errors."
+    )
+    UNKNOWNS_IGNORED = (
+        "This method leaves out {rows} with no output or with an unsure label, and its interval does not allow for "
+        "them. Use method 'auto'."
+    )
+    NOT_ABOVE_CHANCE = (
+        "No estimate: the labelled positives score no higher than the negatives. Are the classes swapped?"
     )
     DRIFT_IGNORED = (
         "The interval allows for noise in the predictive values, but leaves out any real difference between "

@@ -1,45 +1,101 @@
-"""The default method: it picks the one that suits the design, the data and the question."""
+"""The dispatcher: from any study to its fit, a question, or no estimate. Start reading the engine here."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from quantlab.diagnostics import Code, found
-from quantlab.engine.carried_rates import carried_rates
-from quantlab.engine.direct import direct
-from quantlab.engine.groups.own_labels import own_labels_first
-from quantlab.engine.groups.small_area import small_area
-from quantlab.engine.groups.small_area.model import has_grouped_labels
-from quantlab.engine.one_by_one import each_group_shows_every_class
-from quantlab.engine.sampled import sampled
-from quantlab.errors import InputError
+from quantlab import words
+from quantlab.diagnostics import Code, Diagnostic, found
+from quantlab.engine.carried.metrics import carried_metrics
+from quantlab.engine.classes import as_two_classes, as_yes_or_no, with_all_classes
+from quantlab.engine.contradictions import ask_about_strata, unless_not_random
+from quantlab.engine.drawn.metrics import drawn_metrics
+from quantlab.engine.equations import fit_equation
+from quantlab.engine.explanations import explanations
+from quantlab.engine.groups import fit_groups
+from quantlab.engine.metrics import Asked
+from quantlab.engine.unknowns import allowing_for_unknowns
+from quantlab.errors import AmbiguousInput, InputError
 from quantlab.results.joint import Fit
 from quantlab.study import Study
 
 
-def auto(study: Study, rng: np.random.Generator) -> Fit:
-    """Counts the noise in both samples."""
-    own_matrices = study.outcome == "share" and np.ndim(study.matrix.tp) > 0
-    if study.by_group and not own_matrices:
-        return _for_groups(study, rng)
+def default_fit(study: Study, rng: np.random.Generator) -> Fit:
+    """The share or mean rating in each group; with classes, each class's share in turn."""
+    study, counted = with_all_classes(study) or (study, None)
+    return _checked(partial(_fit, counted=counted, rng=rng), study)
+
+
+def direct_fit(study: Study, rng: np.random.Generator) -> Fit:
+    """The same from labels that were drawn from the target, and for each group from its own labels alone."""
     if not study.design.from_target:
-        return carried_rates(study)
-    return direct(study, rng) if study.beyond_plain else sampled(study)
-
-
-def _for_groups(study: Study, rng: np.random.Generator) -> Fit:
-    if not study.beyond_plain and has_grouped_labels(study):
-        return small_area(study, rng)
-    if study.grouped and (
-        study.design.from_target or (study.beyond_plain and each_group_shows_every_class(study))
-    ):
-        return own_labels_first(study, rng)
-    if study.outcome == "rating" or study.scope == "rows":
-        need = "A mean rating" if study.outcome == "rating" else "Scope 'rows'"
         raise InputError(
-            f"{need} for each group needs labels from each group. Give the labelled rows their group."
+            f"Method 'direct' needs labels that were drawn from the target, and sampling {study.sampling!r} has "
+            "none. Use method 'auto'."
         )
-    fit = carried_rates(study)
-    code = Code.TOO_FEW_OWN_LABELS if study.grouped else Code.SHARED_RATES
-    shared = found(not np.isnan(fit.interval.value).all(), code)
-    return replace(fit, diagnostics=shared + fit.diagnostics)
+    if study.by_group and not study.grouped:
+        raise InputError(
+            "To correct each group from its own labels, the labelled rows need their group. Name that column "
+            "with group."
+        )
+    study, counted = with_all_classes(study) or (study, None)
+    return _checked(partial(fit_equation, counted=counted), study)
+
+
+def metrics_fit(study: Study) -> Fit:
+    """The classifier's metrics on the rows that have an output: in each group, from that group's own labels."""
+    if study.by_group and not study.grouped:
+        raise InputError(
+            "Metrics for each group need labels from each group. Give the labelled rows their group."
+        )
+    study, counted = with_all_classes(study) or (study, 1 if study.outcome == "share" else None)
+    kind = np.arange(len(study.classes))
+    if counted is None:
+        asked = Asked(kind.tolist(), kind[:, None] == kind)
+    else:
+        asked = Asked([counted], (kind == counted)[:, None] == (kind == counted))
+    if study.design.from_target:
+        fit_of = partial(drawn_metrics, asked=asked)
+    else:
+        study, fit_of = replace(study, unrelated=study.by_group), partial(carried_metrics, asked=asked)
+    return _checked(fit_of, study.with_output, of_metrics=True)
+
+
+def _fit(study: Study, counted: int | None, rng: np.random.Generator) -> Fit:
+    if not (study.by_group and study.grouped) or study.unrelated:
+        return fit_equation(study, counted)
+    if study.outcome != "classes":
+        return fit_groups(study, rng)
+    if len(study.classes) == 2:
+        return as_two_classes(fit_groups(as_yes_or_no(study), rng))
+    if study.design.from_target:
+        return fit_equation(study, counted)
+    # Several classes borrow nothing: the groups go by their own error rates if all have them, or else by all the labels.
+    own = fit_equation(replace(study, unrelated=True), counted)
+    if not np.isnan(own.interval.value).any():
+        return own
+    return fit_equation(replace(study, validation=study.validation.pooled), counted)
+
+
+def _checked(fit_of: Callable[[Study], Fit], study: Study, *, of_metrics: bool = False) -> Fit:
+    """The fit, with what holds whichever equation gives it."""
+    _ask_about_own_labels(study)
+    ask_about_strata(study)
+    fit = unless_not_random(allowing_for_unknowns(fit_of, study, of_metrics=of_metrics), study)
+    said = found(study.totals == 0, Code.EMPTY_TARGET) + explanations(study)
+    if study.drift and not fit.drift:
+        said += (Diagnostic(Code.DRIFT_NOT_NEEDED, is_note=True),)
+    return fit.noting(*said)
+
+
+def _ask_about_own_labels(study: Study) -> None:
+    """Labels from other data need an assumption that the target's own labels would not."""
+    if not study.design.from_target and study.target.labels and not study.labels_known:
+        raise AmbiguousInput(
+            f"The target has {words.rows(study.target.labels, 'label')} of its own. Which labels should correct "
+            "it? To use its own, give the target alone and say how they were drawn from it. To use the others, "
+            "give the target without its labels.",
+            "validation",
+        )

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from quantlab import words
 from quantlab.arrays import FloatArray
-from quantlab.counts.matrix import ExactRates
 from quantlab.diagnostics import Code, Diagnostic, found
+from quantlab.engine.representative import unlabelled_share
 from quantlab.errors import InputError
 from quantlab.intervals import Interval
 from quantlab.results.joint import Limits
@@ -63,12 +63,11 @@ def resampled_share(rows: FloatArray, share: FloatArray, rng: np.random.Generato
 
 def ignored_bands(study: Study) -> tuple[Diagnostic, ...]:
     """The part of the target that reweighted labels cannot stand for."""
-    return found(study.unseen_share > 0, Code.BAND_IGNORED, rows_share=study.unseen_share)
+    unlabelled = unlabelled_share(study)
+    return found(unlabelled > 0, Code.BAND_IGNORED, rows_share=unlabelled)
 
 
 def ignored_noise(what: str, study: Study) -> tuple[Diagnostic, ...]:
     """What an interval leaves out when it resamples the target alone."""
     labels = words.rows(float(np.min(study.matrix.total)), "labelled row")
-    return found(
-        not isinstance(study.validation, ExactRates), Code.LABEL_NOISE_IGNORED, what=what, labels=labels
-    )
+    return found(not study.validation.exact, Code.LABEL_NOISE_IGNORED, what=what, labels=labels)

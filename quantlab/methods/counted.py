@@ -1,13 +1,10 @@
 """Bootstraps of the flagged share: as it stands, and after Forman's (2008) adjustment."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from quantlab.arrays import FloatArray
-from quantlab.designs.separate import Separate
 from quantlab.diagnostics import Code, Diagnostic
-from quantlab.engine.checks import error_rate_diagnostics
+from quantlab.engine.carried import doubts_about_rates
 from quantlab.engine.representative import representative_matrix
 from quantlab.methods.bootstrap import (
     bootstrap,
@@ -54,7 +51,7 @@ def adjusted_count(study: Study, rng: np.random.Generator) -> Fit:
         "in the labelled rows.",
         diagnostics=(
             *ignored_bands(study),
-            *error_rate_diagnostics(replace(study, validation=matrix, design=Separate(), bands=None)),
+            *doubts_about_rates(study),
             *doubts,
             *ignored_noise("the true and false positive rates", study),
         ),

@@ -11,7 +11,6 @@ from scipy.special import logit
 from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import Tally
 from quantlab.diagnostics import Code, Diagnostic, found
-from quantlab.diagnostics.rollups import RollupCode
 from quantlab.engine.logistic import fit_logistic
 from quantlab.engine.representative import scored_sides
 from quantlab.intervals import Interval, z_value
@@ -32,8 +31,7 @@ _RIDGE = 0.1
 def em(study: Study, rng: np.random.Generator) -> Fit:
     """The interval adds the target's likelihood-ratio limits and the calibration's noise, in quadrature."""
     labelled, target = scored_sides(study)
-    sizes, zeros = np.bincount(labelled.label, labelled.count, 2), np.zeros(study.totals.shape)
-    nothing = Limits(Interval(zeros * np.nan, zeros, zeros + 1))
+    sizes, nothing = np.bincount(labelled.label, labelled.count, 2), Limits.unknown(study.shape)
     if not sizes.all():
         return Fit(
             nothing,
@@ -46,7 +44,7 @@ def em(study: Study, rng: np.random.Generator) -> Fit:
     positives = labelled.count * (labelled.total * labelled.label + 0.5) / (labelled.total + 1)
     fit = fit_logistic(ours, positives, labelled.count, np.array([0, _RIDGE]))
     if fit.coefficients[1] <= 0:
-        return Fit(nothing, METHOD, ASSUMPTION, (Diagnostic(RollupCode.NOT_ABOVE_CHANCE),))
+        return Fit(nothing, METHOD, ASSUMPTION, (Diagnostic(Code.NOT_ABOVE_CHANCE),))
     # Taking out the labelled rows' own odds takes their noise out of the intercept too.
     line = fit.coefficients - [np.log(sizes[1] / sizes[0]), 0]
     spread, axes = np.linalg.eigh(np.linalg.inv(fit.precision) - np.diag([(1 / sizes).sum(), 0]))
@@ -64,8 +62,8 @@ def em(study: Study, rng: np.random.Generator) -> Fit:
     of_labels = np.linalg.norm([np.maximum(side * moved, 0).max(1) for side in (-1, 1)], axis=1)
     of_target = np.abs(np.array(best.limits(value, z)) - value)
     below, above = np.hypot(of_labels, of_target)
-    ends = np.clip([value, value - below, value + above], 0, 1).reshape(3, *zeros.shape)
-    limits = Limits(Interval(*ends), ((below + above) / (2 * z)).reshape(zeros.shape))
+    ends = np.clip([value, value - below, value + above], 0, 1)
+    limits = Limits(Interval(*ends), (below + above) / (2 * z))
     return Fit(limits, METHOD, ASSUMPTION, (*ignored_bands(study), Diagnostic(Code.CALIBRATION_TRUSTED)))
 
 

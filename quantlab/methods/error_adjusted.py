@@ -8,9 +8,8 @@ the others, and a replicate is one binomial draw.
 import numpy as np
 
 from quantlab.arrays import FloatArray, Numbers
-from quantlab.counts import Tally
 from quantlab.diagnostics import Code, Diagnostic, found
-from quantlab.engine.checks import sample_diagnostics
+from quantlab.engine.contradictions import doubts_about_draw
 from quantlab.engine.representative import representative, representative_matrix
 from quantlab.methods.bootstrap import (
     bootstrap,
@@ -86,7 +85,7 @@ def _betas(study: Study) -> tuple[Beta, Beta, tuple[Diagnostic, ...]]:
     ppv, npv = _predictive_values(study)
     labelled, rows = study.matrix, representative(study)
     betas = [_jeffreys(ppv, labelled.flagged), _jeffreys(npv, labelled.total - labelled.flagged)]
-    if not isinstance(rows, Tally) or rows.folds is None:
+    if rows.folds is None:
         return betas[0], betas[1], ()
     folds = rows.matrix(study.cut, by="fold")
     notes = []
@@ -131,7 +130,11 @@ def _design_diagnostics(study: Study) -> tuple[Diagnostic, ...]:
         *found(np.isnan(ppv), Code.NO_PPV),
         *found(np.isnan(npv), Code.NO_NPV),
         *found(not design.from_target, Code.VALUES_DO_NOT_CARRY, labelled_share=matrix.prevalence),
-        *found(study.by_group and design.from_target, Code.GROUPS_PULLED, labelled_share=matrix.prevalence),
+        *found(
+            study.by_group and not study.unrelated and design.from_target,
+            Code.GROUPS_PULLED,
+            labelled_share=matrix.prevalence,
+        ),
         *ignored_bands(study),
-        *(sample_diagnostics(study) if design.mirrors_target else ()),
+        *(doubts_about_draw(study) if design.mirrors_target else ()),
     )

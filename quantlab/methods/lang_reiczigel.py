@@ -6,8 +6,8 @@ from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import ConfusionMatrix, Counts
 from quantlab.designs.separate import Separate
 from quantlab.diagnostics import Code, found
-from quantlab.engine.checks import error_rate_diagnostics
-from quantlab.engine.error_rates import RateFit, verdict_rates
+from quantlab.engine.carried import doubts_about_rates, share_from
+from quantlab.engine.carried.sides import by_verdicts
 from quantlab.errors import InputError
 from quantlab.intervals import Interval, z_value
 from quantlab.results.joint import Fit, Limits
@@ -29,12 +29,12 @@ def lang_reiczigel(study: Study, rng: np.random.Generator) -> Fit:
     collapsed = usable & ~(low < high)
     known = usable & ~collapsed
     low, high = np.where(known, np.minimum(low, value), 0.0), np.where(known, np.maximum(high, value), 1.0)
-    error = RateFit(verdict_rates(matrix, counts), study.confidence_level).limits.standard_error
+    error = share_from(study, by_verdicts(study)).limits.standard_error.reshape(study.shape)
     return Fit(
         Limits(Interval(value, low, high), error, np.nan_to_num(from_labels, nan=1.0)),
         method="lang-reiczigel",
         assumption=Separate.assumption,
-        diagnostics=error_rate_diagnostics(study) + found(collapsed, Code.FORMULA_COLLAPSED),
+        diagnostics=doubts_about_rates(study) + found(collapsed, Code.FORMULA_COLLAPSED),
     )
 
 

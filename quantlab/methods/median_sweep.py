@@ -6,10 +6,10 @@ import numpy as np
 
 from quantlab.arrays import FloatArray, IntArray, ratio
 from quantlab.diagnostics import Code, Diagnostic, found
-from quantlab.engine.error_rates import RateFit
-from quantlab.engine.levels import score_levels
+from quantlab.engine.carried import share_from
+from quantlab.engine.carried.sides import sides_of
 from quantlab.engine.representative import scored_sides
-from quantlab.engine.weights import group_sums, weighted_rates
+from quantlab.engine.score_curve import score_levels
 from quantlab.intervals import Interval
 from quantlab.methods.bootstrap import ignored_bands
 from quantlab.results.joint import Fit, Limits
@@ -29,22 +29,20 @@ def median_sweep(study: Study, rng: np.random.Generator) -> Fit:
     The median takes its margins, and the interval spans both.
     """
     labelled, target = scored_sides(study)
-    levels, zeros = score_levels(labelled, target), np.zeros(study.totals.shape)
+    levels = score_levels(labelled, target)
     tpr, fpr = map(_from_each_level, (levels.positives, levels.negatives))
     votes = levels.labels * (tpr - fpr > LEAST_GAP)
     if not votes.any():
         reason = found(np.isnan(tpr[0]), Code.NO_POSITIVES) + found(np.isnan(fpr[0]), Code.NO_NEGATIVES)
-        nothing = Limits(Interval(zeros * np.nan, zeros, zeros + 1))
-        return Fit(nothing, METHOD, ASSUMPTION, reason or (Diagnostic(Code.NO_CLEAR_THRESHOLD),))
+        return Fit(
+            Limits.unknown(study.shape), METHOD, ASSUMPTION, reason or (Diagnostic(Code.NO_CLEAR_THRESHOLD),)
+        )
     weights = np.cumsum(ratio(votes, tpr - fpr, empty=0.0))
     weights /= weights[-1]
-    rates = weighted_rates(levels, weights)
-    if study.by_group:
-        rates = replace(rates, target=group_sums(target, weights[levels.of_target]))
-    limits = RateFit(rates, study.confidence_level).limits
+    outputs = np.column_stack([1 - weights, weights])
+    limits = share_from(study, sides_of(study, outputs[levels.of_labelled], outputs[levels.of_target])).limits
     group = target.group * study.by_group
     value, mean = _medians(group, levels.of_target, target.count, tpr, fpr, votes), limits.interval
-    value = value.reshape(zeros.shape)
     low, high = np.minimum(value - mean.below, mean.low), np.maximum(value + mean.above, mean.high)
     interval = Interval(*np.clip([value, low, high], 0, 1))
     return Fit(replace(limits, interval=interval), METHOD, ASSUMPTION, ignored_bands(study))

@@ -58,8 +58,8 @@ def scaled_probability_average(study: Study, rng: np.random.Generator) -> Fit:
     )
 
 
-def _with_probabilities(side: object, name: str) -> Tally:
-    if not isinstance(side, Tally) or side.cuts is None:
+def _with_probabilities(side: Tally, name: str) -> Tally:
+    if side.cuts is None:
         raise InputError(
             f"This method needs a score for each of {name}, and they have only counts or verdicts. Give "
             "their scores, or use another method."

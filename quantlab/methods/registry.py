@@ -7,16 +7,14 @@ from typing import Literal
 import numpy as np
 
 from quantlab import words
-from quantlab.counts import Tally
+from quantlab.counts import NO_OUTPUT, UNSURE
 from quantlab.diagnostics import Code, found
-from quantlab.engine.auto import auto
-from quantlab.engine.classes import fit_classes
-from quantlab.engine.classes.one_of_several import pooling_diagnostics, with_all_classes
-from quantlab.engine.direct import direct
-from quantlab.engine.groups.own_labels import own_labels_first
+from quantlab.engine.auto import default_fit, direct_fit
+from quantlab.engine.carried.probabilities import has_probabilities
 from quantlab.errors import InputError
 from quantlab.methods.counted import adjusted_count, count
 from quantlab.methods.em import em
+from quantlab.methods.em_classes import em_classes
 from quantlab.methods.error_adjusted import error_adjusted, error_adjusted_extended
 from quantlab.methods.lang_reiczigel import lang_reiczigel
 from quantlab.methods.median_sweep import median_sweep
@@ -34,7 +32,7 @@ class Method:
     follows_threshold: bool = True
     """False if it works from the scores themselves, so that a sweep of thresholds need run it only once."""
     any_study: bool = False
-    """Whether it takes weights, clusters, ratings and every design, and not only a plain study."""
+    """Whether it is the engine, which takes every study. The published methods take only plain ones."""
     compared: bool = True
     """Whether it is among the methods that are compared when none are named."""
 
@@ -54,7 +52,7 @@ MethodName = Literal[
     "own-labels-first",
 ]
 METHODS = {
-    "auto": Method("quantlab's default", auto, follows_threshold=False, any_study=True),
+    "auto": Method("quantlab's default", default_fit, follows_threshold=False, any_study=True),
     "lang-reiczigel": Method("Lang-Reiczigel", lang_reiczigel),
     "count": Method("Naive bootstrap", count),
     "error-adjusted": Method("Error-adjusted (Algorithm 1)", error_adjusted),
@@ -68,12 +66,13 @@ METHODS = {
     ),
     "em": Method("Expectation-maximisation (Saerens)", em, follows_threshold=False),
     "median-sweep": Method("Median sweep (Forman)", median_sweep, follows_threshold=False),
-    "direct": Method("Own labels only", direct, follows_threshold=False, any_study=True, compared=False),
+    "direct": Method("Own labels only", direct_fit, follows_threshold=False, any_study=True, compared=False),
     "own-labels-first": Method(
-        "Own labels first", own_labels_first, follows_threshold=False, any_study=True, compared=False
+        "Own labels first", default_fit, follows_threshold=False, any_study=True, compared=False
     ),
 }
 COMPARED = tuple(name for name, method in METHODS.items() if method.compared)
+CLASS_METHODS = ("auto", "direct", "em")
 
 
 def find_method(name: str) -> Method:
@@ -83,16 +82,41 @@ def find_method(name: str) -> Method:
     return METHODS[name]
 
 
+def methods_for(study: Study) -> tuple[str, ...]:
+    """The methods that differ from each other and take this kind of study. Some also need scores."""
+    if study.outcome == "classes":
+        return ("auto", "em") if has_probabilities(study) and study.scope != "rows" else ("auto",)
+    own = ("direct",) if study.by_group and study.grouped and study.design.from_target else ()
+    return (*(("auto",) if study.beyond_plain else COMPARED), *own)
+
+
 def fit_study(name: str, study: Study, rng: np.random.Generator) -> Fit:
-    """The joint fit of the method called `name`. Every analysis of a share or a mean starts here."""
+    """The joint fit of the method called `name`. Every analysis of shares or means starts here.
+
+    Its values have the shape of the question: a number, an entry for each group, or the shape of the arrays given.
+    With classes they are one list, with the groups of each class in turn.
+    """
     method = find_method(name)
-    if isinstance(study.validation, Tally) and study.outcome == "classes":
-        study.validation.require_yes_or_no("One share")
-    if not method.any_study:
+    if study.outcome == "classes" and name not in CLASS_METHODS:
+        raise InputError(
+            f"For several classes, method must be one of {words.listed(CLASS_METHODS)}, not {name!r}. The "
+            "other methods count one class against the rest."
+        )
+    fit = method.run(study, rng) if method.any_study else _published(name, study, rng)
+    shape = study.shape if study.arrays is None else study.arrays
+    if study.outcome == "classes" or np.shape(fit.interval.value) == shape:
+        return fit
+    return replace(fit, joint=fit.joint.limits.reshaped(shape))
+
+
+def _published(name: str, study: Study, rng: np.random.Generator) -> Fit:
+    """As published, these methods know only rows with an output, and labels that are sure."""
+    if study.outcome == "classes":
+        fit = em_classes(study.with_output)
+    else:
         study.require_plain(f"Method {name!r}", "use method 'auto'.")
-    if method.any_study and (several := with_all_classes(study)):
-        whole, position = several
-        return fit_classes("direct" if name == "direct" else "auto", whole).of(position)
-    fit = method.run(study, rng)
-    doubts = found(study.totals == 0, Code.EMPTY_TARGET) + pooling_diagnostics(study)
-    return replace(fit, diagnostics=fit.diagnostics + doubts)
+        fit = METHODS[name].run(study.with_output, rng)
+    labelled, target = study.validation, study.target
+    ignored = target.count @ (target.level == NO_OUTPUT) + labelled.count @ (labelled.label == UNSURE)
+    said = found(ignored > 0, Code.UNKNOWNS_IGNORED, rows=words.rows(ignored))
+    return fit.noting(*found(study.totals == 0, Code.EMPTY_TARGET), *said)

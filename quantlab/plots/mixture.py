@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import plotly.graph_objects as go
 
-from quantlab.engine.mixture import Mixture
+from quantlab.engine.carried.mixture import Mixture
 from quantlab.plots import style
 
 

@@ -5,13 +5,15 @@ from importlib.metadata import version
 import pandas as pd
 
 from quantlab import words
-from quantlab.counts import Tally
 from quantlab.designs import DESIGNS
+from quantlab.results.sentences import amounts
 from quantlab.study import Study
 
 
 def largest_correction(table: pd.DataFrame) -> str:
     """The class whose raw share is furthest off."""
+    if table["value"].isna().all():
+        return ""
     row = table.loc[(table["raw"] - table["value"]).abs().idxmax()]
     value, raw = words.percent(row["value"]), words.percent(row["raw"])
     if value == raw:
@@ -19,17 +21,15 @@ def largest_correction(table: pd.DataFrame) -> str:
     return f"The raw count is furthest off for {row['class']!r}, at {raw} against {value}."
 
 
-def for_a_report(table: pd.DataFrame, study: Study) -> str:
+def for_a_report(table: pd.DataFrame, study: Study, *, unit: str = "") -> str:
     """Every class's share, and its amount if there is one, with what they rest on."""
-    assert isinstance(study.validation, Tally)
     each = []
     for row in table.to_dict("records"):
         said = "{} {} ({} to {})".format(
             row["class"], *(words.percent(row[name]) for name in ("value", "low", "high"))
         )
         if "amount" in row:
-            amounts = (words.amount(row[name]) for name in ("amount", "amount_low", "amount_high"))
-            said += ", or {} ({} to {})".format(*amounts)
+            said += f", or {amounts(row['amount'], row['amount_low'], row['amount_high'], unit)}"
         each.append(said)
     labels = f"{words.rows(study.validation.labels, 'labelled row')} {DESIGNS[study.sampling].chosen}"
     where = " in these rows" if study.scope == "rows" else ""

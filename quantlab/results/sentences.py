@@ -4,9 +4,9 @@ import math
 from importlib.metadata import version
 
 from quantlab import words
-from quantlab.counts import Tally
+from quantlab.arrays import Numbers
+from quantlab.counts import as_tally
 from quantlab.counts.classes import is_exact
-from quantlab.counts.matrix import ExactRates
 from quantlab.designs import DESIGNS
 from quantlab.results.share import Estimate, shown
 from quantlab.study import Target, Validation
@@ -18,9 +18,13 @@ def interval(result: Estimate) -> str:
     return f"{words.level(result.confidence_level)} interval {ends}"
 
 
-def amount(result: Estimate) -> str:
-    """Such as "21,158 (16,900 to 30,900)"."""
-    return "{} ({} to {})".format(*map(words.amount, (result.amount, result.amount_low, result.amount_high)))  # type: ignore[arg-type]
+def amount(result: Estimate, unit: str = "") -> str:
+    """Such as "21,158 hectares (16,900 to 30,900)"."""
+    return amounts(result.amount, result.amount_low, result.amount_high, unit)
+
+
+def amounts(value: Numbers, low: Numbers, high: Numbers, unit: str = "") -> str:
+    return f"{words.amount(value)}{f' {unit}' if unit else ''} ({words.amount(low)} to {words.amount(high)})"
 
 
 def rows_counted(target: Target, unit: str = "row") -> str:
@@ -29,14 +33,21 @@ def rows_counted(target: Target, unit: str = "row") -> str:
 
 
 def for_a_report(
-    result: Estimate, validation: Validation, target: Target, counted: str = "", *, rule: str = ""
+    result: Estimate,
+    validation: Validation,
+    target: Target,
+    counted: str = "",
+    *,
+    rule: str = "",
+    unit: str = "",
 ) -> str:
     """The result with what it rests on, warnings included.
 
     `counted` names the class or topic, and `rule` is the threshold on the user's own scale ("logit > -0.4").
     """
-    rows = rows_counted(target, "row" if getattr(target, "weight", None) is None else "weighted row")
-    if isinstance(target, Tally) and target.clusters is not None:
+    validation, target = as_tally(validation), as_tally(target)
+    rows = rows_counted(target, "row" if target.weight is None else "weighted row")
+    if target.clusters is not None:
         rows += f" in {words.rows(len(target.clusters), 'cluster')}"
     if result.bounds is None:
         at = "" if result.threshold is None else f" at threshold {result.threshold:.12g}"
@@ -45,23 +56,23 @@ def for_a_report(
         )
     else:
         raw = f"The judge's mean output is {shown(result, result.raw)} over {rows}."
-    labels = words.rows(
-        validation.labels if isinstance(validation, Tally) else validation.total, "labelled row"
-    )
+    labels = words.rows(validation.labels, "labelled row")
     errors = f"its errors on {labels} {DESIGNS[result.sampling].chosen}"
-    if isinstance(validation, ExactRates):
+    if validation.exact:
         errors = "error rates that are taken as exact"
     what = "share" if result.bounds is None else "mean rating"
     what += f" of {counted!r}" if counted else ""
     what += " in these rows" if result.scope == "rows" else ""
     found = f"is estimated at {shown(result, result.value)} ({interval(result)})"
     if result.amount is not None:
-        found += f", or {amount(result)}"
+        found += f", or {amount(result, unit)}"
     if math.isnan(result.value):
         found = "could not be estimated"
     source = f"[quantlab {version('quantlab')}, method {result.method}]"
     cautions = (f"Caution: {warning}" for warning in result.warnings)
-    return " ".join([raw, f"Corrected for {errors}, the true {what} {found} {source}.", *cautions])
+    return " ".join(
+        [raw, f"Corrected for {errors}, the true {what} {found} {source}.", *cautions, *result.notes]
+    )
 
 
 def width_split(result: Estimate) -> str:

@@ -6,10 +6,10 @@ import numpy as np
 
 from quantlab import words
 from quantlab.arrays import Numbers, plain
-from quantlab.diagnostics import Diagnostic, sentences
+from quantlab.diagnostics import Diagnostic, notes, sentences
 from quantlab.results.cards import Card
 from quantlab.results.joint import Fit
-from quantlab.study import Scope, Study, scored
+from quantlab.study import DRIFT, MAX_DRIFT, Scope, Study
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +28,12 @@ class Estimate(Card):
         The usual standard error, and the part of the squared width that is owed to the labelled rows.
     amount, amount_low, amount_high
         The value and its limits times `size`, if that was given.
-    method, assumption, warnings
-        The method's name, what it takes for granted, and any reasons for doubt, as sentences.
+    method, assumption
+        The method's name, and what it takes for granted.
+    warnings, notes
+        Why there is no estimate or why the interval is wide, and smaller things, as sentences.
+    drift
+        How far the interval allows the error rates to stray from those measured.
     sampling, confidence_level, scope, bounds
         The question that was asked. `bounds` is the range of the ratings, and None for a share.
 
@@ -66,6 +70,8 @@ class Estimate(Card):
     """The value times the target's `size`, if that was given."""
     amount_low: Numbers | None = None
     amount_high: Numbers | None = None
+    notes: tuple[str, ...] = ()
+    drift: float = 0.0
     _diagnostics: tuple[Diagnostic, ...] = field(default=(), repr=False, compare=False)
 
     def _repr_html_(self) -> str | None:
@@ -79,7 +85,9 @@ class Estimate(Card):
             f"Corrected {what}: {shown(self, self.value)} ({level} interval {shown(self, self.low)} to "
             f"{shown(self, self.high)})"
         ]
-        if self.amount is not None:
+        if np.isnan(self.value):
+            lines = [f"Corrected {what}: no estimate"]
+        elif self.amount is not None:
             amount, low, high = map(words.amount, (self.amount, self.amount_low, self.amount_high))  # type: ignore[arg-type]
             lines.append(f"Amount: {amount} ({level} interval {low} to {high})")
         at = "" if self.threshold is None else f" at threshold {self.threshold:.12g}"
@@ -107,6 +115,11 @@ class Difference(Card):
     """The range of the ratings, if the value is a difference of their means."""
     groups: tuple[str, str] | None = None
     """The names of the first and the second, if they are groups."""
+    notes: tuple[str, ...] = ()
+    drift: float = 0.0
+    """How far the interval allows the error rates to stray from those measured."""
+    tipping_drift: float | None = None
+    """For a clear difference that rests on shared error rates: the drift at which its sign would be in doubt."""
     _diagnostics: tuple[Diagnostic, ...] = field(default=(), repr=False, compare=False)
 
     @property
@@ -114,7 +127,22 @@ class Difference(Card):
         """What the interval allows one to say of the first share."""
         return "higher" if self.low > 0 else "lower" if self.high < 0 else "neither clearly higher nor lower"
 
+    @property
+    def tipping_sentence(self) -> str:
+        if self.tipping_drift is None:
+            return ""
+        if self.tipping_drift >= MAX_DRIFT:
+            return "No likely drift of the error rates between the two would put its sign in doubt."
+        return (
+            f"Its sign would be in doubt if the error rates drifted by {self.tipping_drift:.2g} between the two. "
+            f"Those of real groups often drift by {DRIFT:g}."
+        )
+
     def __str__(self) -> str:
+        if np.isnan(self.value):
+            return "\n".join(
+                ["Difference: no estimate", f"Raw difference: {shown(self, self.raw)}", *_closing_lines(self)]
+            )
         value, low, high, raw = (shown(self, x) for x in (self.value, self.low, self.high, self.raw))
         return "\n".join(
             [
@@ -122,6 +150,7 @@ class Difference(Card):
                 f"first is {self.verdict}",
                 *([] if self.groups is None else ["First: {!r}. Second: {!r}.".format(*self.groups)]),
                 f"Raw difference: {raw}",
+                *([] if self.tipping_drift is None else [self.tipping_sentence]),
                 *_closing_lines(self),
             ]
         )
@@ -141,6 +170,7 @@ def _closing_lines(result: Estimate | Difference) -> list[str]:
         f"Method: {result.method}, with sampling {result.sampling}{scope}",
         f"Assumes: {result.assumption}",
         *(f"Warning: {warning}" for warning in result.warnings),
+        *(f"Note: {note}" for note in result.notes),
     ]
 
 
@@ -155,7 +185,6 @@ def as_estimate(fit: Fit, study: Study, raw: Numbers) -> Estimate:
     value, low, high, error, raw = map(
         plain, np.broadcast_arrays(*limits.interval, limits.standard_error, raw)
     )
-    has_cut = study.outcome == "share" and (scored(study.validation) or scored(study.target))
     return Estimate(
         value=value,
         low=low,
@@ -166,10 +195,12 @@ def as_estimate(fit: Fit, study: Study, raw: Numbers) -> Estimate:
         assumption=fit.assumption,
         sampling=study.sampling,
         confidence_level=study.confidence_level,
-        threshold=study.cut if has_cut else None,
+        threshold=study.cut if study.has_cut else None,
         width_from_labels=None if limits.width_from_labels is None else plain(limits.width_from_labels),
         standard_error=error,
         scope=study.scope,
         bounds=study.bounds if study.outcome == "rating" else None,
+        notes=notes(diagnostics),
+        drift=fit.drift,
         _diagnostics=diagnostics,
     )

@@ -6,18 +6,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from quantlab.analyses.groups import warned
+from quantlab.analyses.accuracy import without_output
 from quantlab.analyses.ranks.wins import as_win_rate
 from quantlab.arrays import FloatArray, Numbers, ratio
-from quantlab.counts import Tally
-from quantlab.counts.tallies import NO_OUTPUT
+from quantlab.counts import NO_OUTPUT, Tally
 from quantlab.designs import Sampling
-from quantlab.diagnostics import sentences
-from quantlab.engine.classes.one_of_several import pooling_diagnostics
-from quantlab.engine.direct.sample import sample_of
-from quantlab.engine.representative import as_tally, label_weights
+from quantlab.designs.random import Random
+from quantlab.engine.auto import metrics_fit
+from quantlab.engine.metrics import METRICS
+from quantlab.engine.representative import domains_of, label_weights
 from quantlab.gathering import gather
-from quantlab.intervals import share_interval
+from quantlab.intervals import Interval
+from quantlab.results.joint import Fit, Limits
+from quantlab.results.tables import result_table, warned
 from quantlab.study import Study, Target, Validation
 
 ALL = "all"
@@ -45,16 +46,17 @@ def agreement(
     -------
     pandas.DataFrame
         One row for each group that has labels, or the one row "all", with columns group and labels. For
-        yes/no labels it has the judge's tpr and fpr with their limits, and judge_agreement: how often the
+        yes/no labels it has the judge's tpr and fpr with their limits, as `evaluate` gives them, and
+         judge_agreement: how often the
         verdict is the row's combined label. Several raters add rater_agreement, how often two of them agree,
-        and rater_kappa, the same beyond chance. For ratings it has judge_bias (the mean of the judge's output
+        and rater_kappa, the same beyond chance (Fleiss). For ratings it has judge_bias (the mean of the judge's output
         less the rating), judge_gap (its root mean square) and correlation, and several raters add rater_gap,
         the root mean square difference between two of them.
 
     Examples
     --------
     >>> from quantlab import tally
-    >>> rows = tally(flagged=[1, 1, 0, 0], label=[[1, 1, 0, 0], [1, 0, 0, 0]], combine="majority")
+    >>> rows = tally(flagged=[1, 1, 0, 0], label=[[1, 1, 0, 0], [1, 0, 0, 0]], combine="mean")
     >>> agreement(rows, sampling="random")[["group", "judge_agreement", "rater_agreement"]]
       group  judge_agreement  rater_agreement
     0   all            0.875             0.75
@@ -78,68 +80,84 @@ class _Labelled:
         mass = self.mass * among
         return ratio(self.rows.add_up(mass * values, "group"), self.rows.add_up(mass, "group"))
 
-    def effective(self, among: FloatArray) -> FloatArray:
-        """Kish's number of independent units. The rows of one cluster count as one."""
-        rows, mass = self.rows, self.mass * among
-        squares = mass**2 / np.maximum(rows.count, 1)
-        if rows.cluster is not None:
-            squares = mass * pd.Series(mass).groupby([rows.group, rows.cluster]).transform("sum").to_numpy()
-        size = ratio(rows.add_up(mass, "group") ** 2, rows.add_up(squares, "group"), empty=0.0)
-        return np.minimum(size, rows.add_up(rows.count * among, "group"))
-
 
 def agreement_table(study: Study, *, pooled: bool = False) -> pd.DataFrame:
     """`agreement`, from a checked study. With `pooled`, the groups make one row."""
-    cells = _labelled(study)
-    if pooled:
-        cells = _Labelled(replace(cells.rows, group=0 * cells.rows.group, groups=None), cells.mass)
-    rows = cells.rows
-    yes_or_no = rows.bounds is None or (rows.bounds == (0, 1) and rows.cuts is None)
-    columns = _of_verdicts(cells, study) if yes_or_no else _of_ratings(cells)
-    if rows.rater_pairs is not None and rows.rater_gaps is not None and rows.rater_pairs.any():
-        gap = cells.mean(ratio(rows.rater_gaps, rows.rater_pairs, empty=0.0), rows.rater_pairs / rows.count)
-        if yes_or_no:
-            share = cells.mean(_labels(rows), rows.rater_pairs > 0)
-            columns |= {"rater_agreement": 1 - gap, "rater_kappa": 1 - ratio(gap, 2 * share * (1 - share))}
-        else:
-            columns["rater_gap"] = np.sqrt(gap)
-    labels = rows.add_up(rows.count, "group").round(6)
-    names = [ALL] if rows.groups is None else rows.groups
-    table = pd.DataFrame(
-        {"group": names, "labels": labels if (labels % 1).any() else labels.astype(int), **columns}
+    study = _by_labelled_group(study, pooled)
+    rows = study.validation.labelled
+    cells = _Labelled(
+        rows if study.by_group else rows.changed(_in_one_group), rows.count * label_weights(study)
     )
-    doubts = pooling_diagnostics(study) if study.design.reweights else ()
-    table.attrs = {"bounds": rows.bounds, "warnings": sentences(doubts)}
+    yes_or_no = rows.bounds is None or (rows.bounds == (0, 1) and not rows.has_scores)
+    if yes_or_no:
+        fit = metrics_fit(study.changed(_as_yes_or_no)).noting(*without_output(study))
+        at = study.target.group_positions(rows.groups) if study.by_group else [0]
+        columns = _of_verdicts(Interval(*np.reshape(fit.interval, (3, len(METRICS) + 1, -1))[..., at]))
+    else:
+        fit, columns = Fit(Limits.unknown(()), "direct", study.design.assumption), _of_ratings(cells)
+    labels = cells.rows.add_up(rows.count, "group").round(6)
+    table = rows.group_columns() if study.by_group else pd.DataFrame({"group": [ALL]})
+    table = table.assign(
+        labels=labels if (labels % 1).any() else labels.astype(int), **columns, **_of_raters(cells, yes_or_no)
+    )
+    table = result_table(table, kind="agreement", fit=fit, study=study)
+    del table.attrs["fit"]  # Its rows hold several values each.
+    table.attrs["by"] = table.attrs["by"] or ("group",)
     return table
 
 
-def _labelled(study: Study) -> _Labelled:
-    rows = as_tally(study.validation).labelled
-    if not (study.grouped and study.design.reweights):
-        return _Labelled(rows, rows.count * label_weights(replace(study, validation=rows)))
-    # Each group's labels stand for its own rows. The sample lists the labelled cells last.
-    apart = replace(study, validation=rows, target=as_tally(study.target).unlabelled, by_group=True)
-    sample = sample_of(apart)
-    return _Labelled(rows, (sample.labels * sample.weight)[-len(rows.count) :])
+def _by_labelled_group(study: Study, pooled: bool) -> Study:
+    """With an answer for each labelled group. A group that the target lacks stands for its own labelled rows."""
+    rows = study.validation.labelled
+    if pooled or rows.groups is None:
+        return replace(study, by_group=False, unrelated=False)
+    study = replace(study, by_group=True, unrelated=True)
+    if study.grouped and (domains_of(study, rows) >= 0).all():
+        return study
+    if study.design.reweights:
+        weight = label_weights(replace(study, unrelated=False))
+        sums = {"weight": rows.count * weight, "weight_square": rows.count * weight**2}
+        rows = rows.with_cells(row_weight=weight, probability=None, exposure=None, **sums)
+    return replace(study, validation=rows, target=rows, design=Random())
 
 
-def _labels(rows: Tally) -> FloatArray:
-    return rows.label.astype(np.float64) if rows.rating is None else rows.rating
+def _in_one_group(rows: Tally) -> Tally:
+    return replace(rows, keys={**rows.keys, "group": 0 * rows.group}, names={})
 
 
-def _of_verdicts(cells: _Labelled, study: Study) -> dict[str, FloatArray]:
-    rows, label = cells.rows, _labels(cells.rows)
-    flagged, judged = rows.is_flagged(study.cut), rows.level != NO_OUTPUT
-    columns: dict[str, FloatArray] = {}
-    for name, among in (("tpr", label * judged), ("fpr", (1 - label) * judged)):
-        size, rate = cells.effective(among), cells.mean(flagged, among)
-        _, low, high = share_interval(np.nan_to_num(rate) * size, size, study.confidence_level)
-        columns |= {name: rate, f"{name}_low": low, f"{name}_high": high}
-    return columns | {"judge_agreement": cells.mean(1 - abs(flagged - label), judged)}
+def _as_yes_or_no(rows: Tally) -> Tally:
+    """The mean of several raters' yes or no, as so much of a positive row and so much of a negative one."""
+    if rows.rating is None:
+        return rows.with_cells(bounds=None) if rows.bounds else rows
+    share = np.where(rows.has_label, rows.rating, 1.0)
+    parts = (
+        rows.with_cells(
+            sums={name: (values.T * part).T for name, values in rows.sums.items()},
+            label=np.where(rows.has_label, label, rows.label),
+            rating=None,
+            bounds=None,
+        )
+        for label, part in ((1, share), (0, 1 - share))
+    )
+    return next(parts) + next(parts)
+
+
+def _of_verdicts(metrics: Interval) -> dict[str, FloatArray]:
+    """From the metrics (down) of each group (across)."""
+    rates = {
+        "tpr": metrics.at(METRICS.index("recall")),
+        "fpr": metrics.at(METRICS.index("specificity")).complement(),
+    }
+    columns = {
+        name + end: part
+        for name, rate in rates.items()
+        for end, part in zip(("", "_low", "_high"), rate, strict=True)
+    }
+    return columns | {"judge_agreement": metrics.value[-1]}
 
 
 def _of_ratings(cells: _Labelled) -> dict[str, FloatArray]:
-    rows, label = cells.rows, _labels(cells.rows)
+    rows, label = cells.rows, cells.rows.keys["rating"]
     judged = rows.level != NO_OUTPUT
     x, y = (v - np.nan_to_num(cells.mean(v, judged))[rows.group] for v in (rows.score, label))
     spread = np.sqrt(cells.mean(x * x, judged) * cells.mean(y * y, judged))
@@ -148,3 +166,17 @@ def _of_ratings(cells: _Labelled) -> dict[str, FloatArray]:
         "judge_gap": np.sqrt(cells.mean((rows.score - label) ** 2, judged)),
         "correlation": ratio(cells.mean(x * y, judged), spread * (spread > 1e-12)),
     }
+
+
+def _of_raters(cells: _Labelled, yes_or_no: bool) -> dict[str, FloatArray]:
+    """Over all pairs of labels that one row got. Fleiss' kappa is 1 − disagreement / 2p(1 − p), for the raters' own p."""
+    rows, pairs = cells.rows, cells.rows.rater_pairs
+    if pairs is None or not pairs.any():
+        return {}
+    gap = cells.mean(ratio(rows.sums["rater_gaps"], pairs, empty=0.0), pairs / rows.count)
+    if not yes_or_no:
+        return {"rater_gap": np.sqrt(gap)}
+    # An older tally file knows the raters' own share only where it kept their mean.
+    of_cell = rows.rating if rows.rater_totals is None else ratio(rows.rater_totals, pairs, empty=0.0)
+    share = cells.mean(np.nan if of_cell is None else of_cell, pairs / rows.count)
+    return {"rater_agreement": 1 - gap, "rater_kappa": 1 - ratio(gap, 2 * share * (1 - share))}

@@ -3,19 +3,20 @@
 The probabilities are first calibrated on the labelled rows, with a temperature and a bias for each class.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from quantlab.arrays import FloatArray, IntArray
-from quantlab.diagnostics import Code, Diagnostic
-from quantlab.engine.classes.fit import ClassFit, sides_of
-from quantlab.engine.classes.inverted import ASSUMPTION, Carried, inverted_classes
-from quantlab.engine.classes.outputs import in_parts, mean_chances
-from quantlab.engine.representative import label_weights
+from quantlab.engine.carried import carried_share
+from quantlab.engine.carried.outputs import Outputs
+from quantlab.engine.carried.probabilities import has_probabilities, mean_chances
+from quantlab.engine.carried.sides import sides_of
 from quantlab.errors import InputError
 from quantlab.intervals import Interval
-from quantlab.results.joint import Limits
+from quantlab.results.joint import Fit, Widened
 from quantlab.study import Study
 
 _STEPS = 1000
@@ -24,35 +25,30 @@ _RIDGE = 0.1
 """Pulls the calibration toward none, just enough to keep it finite where the classes part perfectly."""
 
 
-def em_classes(study: Study) -> ClassFit:
+def em_classes(study: Study) -> Fit:
     """The likeliest shares, with the margins of the default method for separate labels.
 
     Both solve the same equations where the probabilities are calibrated. Where they are not, the estimates
     part, and the interval spans both.
     """
-    carried, (labelled, target) = Carried(study), sides_of(study)
-    if not carried.has_probabilities or study.scope == "rows":
+    if not has_probabilities(study) or study.scope == "rows":
         raise InputError(
             "Method 'em' needs a probability for each class, in the labelled rows and in the target, and cannot "
-            "allow for weights or scope 'rows'. Use method 'auto'."
+            "allow for scope 'rows'. Use method 'auto'."
         )
-    rival = inverted_classes(study)
-    if carried.obstacles:
-        return ClassFit(rival.joints, "em", ASSUMPTION, rival.diagnostics)
-    known, mass = carried.known, labelled.count * label_weights(study)
-    label, mass = np.maximum(np.cumsum(known) - 1, 0)[labelled.label], mass * labelled.total / mass.sum()
-    temperature, biases = _calibration(np.log(mean_chances(labelled)[:, known]), label, mass)
-    ratios = softmax(temperature * np.log(mean_chances(target)[:, known]) + biases, axis=1)
-    shares = np.zeros((study.totals.size, len(known)))
-    shares[:, known] = _likeliest(
-        ratios / np.bincount(label, mass), target.group * study.by_group, target.count
-    )
+    rival, rows = carried_share(study, study.drift or 0.0), study.validation.labelled
     other = rival.interval
-    value = shares.reshape(other.value.shape)
-    low, high = np.minimum(value - other.below, other.low), np.maximum(value + other.above, other.high)
-    ends = np.moveaxis(np.clip([value, low, high], 0, 1), -1, 0)
-    shared = (Diagnostic(Code.SHARED_MATRIX),) if study.by_group else ()
-    return ClassFit([Limits(Interval(*each)) for each in ends], "em", ASSUMPTION, shared + rival.diagnostics)
+    if np.isnan(other.value).all():
+        return replace(rival, method="em")
+    labelled, target = sides_of(study, mean_chances(rows), mean_chances(study.target))
+    mass = labelled.weight * rows.total / labelled.weight.sum()
+    temperature, biases = _calibration(np.log(labelled.values), rows.label, mass)
+    ratios = softmax(temperature * np.log(target.values) + biases, axis=1) / np.bincount(rows.label, mass)
+    value = _likeliest(replace(target, values=ratios)).T.ravel() + 0 * other.value
+    low, high = np.fmin(value - other.below, other.low), np.fmax(value + other.above, other.high)
+    return replace(
+        rival, joint=Widened(rival.joint, Interval(*np.clip([value, low, high], 0, 1))), method="em"
+    )
 
 
 def _calibration(logs: FloatArray, label: IntArray, mass: FloatArray) -> tuple[float, FloatArray]:
@@ -71,13 +67,13 @@ def _calibration(logs: FloatArray, label: IntArray, mass: FloatArray) -> tuple[f
     return 1 + change[0], change[1:]
 
 
-def _likeliest(ratios: FloatArray, group: IntArray, count: FloatArray) -> FloatArray:
+def _likeliest(ratios: Outputs) -> FloatArray:
     """For each group, the shares at which the mean of the rows' chances is those shares."""
-    cells = in_parts(ratios, group, group.max() + 1, count, count)
-    shares = np.full((len(cells.sizes), ratios.shape[1]), 1 / ratios.shape[1])
+    classes = ratios.values.shape[1]
+    shares = np.full((ratios.parts, classes), 1 / classes)
     for _ in range(_STEPS):
-        chances = ratios * shares[group]
-        shares, before = cells.mean(chances / chances.sum(1, keepdims=True)), shares
+        chances = ratios.values * shares[ratios.part]
+        shares, before = replace(ratios, values=chances / chances.sum(1, keepdims=True)).means, shares
         if np.abs(shares - before).max() < _TOLERANCE:
             break
     return shares

@@ -1,0 +1,65 @@
+"""Rows of which nothing is known widen the interval: labels that were unsure, and rows that were left out."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from quantlab.arrays import FloatArray
+from quantlab.counts import UNSURE, Tally
+from quantlab.intervals import Interval
+from quantlab.results.joint import Fit, Widened
+from quantlab.study import Study
+
+
+def allowing_for_unknowns(fit_of: Callable[[Study], Fit], study: Study, *, of_metrics: bool = False) -> Fit:
+    """The value from the rows that are known, with limits that hold whatever the others are."""
+    fit = fit_of(study)
+    left_out = sum(study.target.left_out.values()) * (not of_metrics)
+    others = [fit_of(each).interval for each in _completions(study, of_metrics)]
+    if not (others or left_out):
+        return fit
+    value, low, high = fit.interval
+    if others:
+        low, high = (
+            np.min([each.low for each in others], axis=0),
+            np.max([each.high for each in others], axis=0),
+        )
+    unknown = left_out / (left_out + study.target.total)
+    low, high = (end + unknown * (bound - end) for end, bound in zip((low, high), study.bounds, strict=True))
+    missing = np.isnan(value)
+    low, high = np.where(missing, study.bounds[0], low), np.where(missing, study.bounds[1], high)
+    return replace(fit, joint=Widened(fit.joint, Interval(value, np.fmin(low, value), np.fmax(high, value))))
+
+
+def _completions(study: Study, of_metrics: bool) -> Iterator[Study]:
+    """The study with all its unsure labels taken as each class in turn, or as each end of the scale.
+
+    A classifier's metrics are also at their best and worst where those labels agree with it, and where they do not.
+    """
+    if not (study.validation.label == UNSURE).any():
+        return
+    for value in study.bounds if study.outcome == "rating" else range(len(study.classes)):
+        yield study.changed(partial(_completed, label=lambda rows, value=value: value))
+    for step in (0, 1) if of_metrics else ():
+        yield study.changed(
+            partial(
+                _completed, label=lambda rows, step=step: (_verdicts(rows, study) + step) % len(study.classes)
+            )
+        )
+
+
+def _verdicts(rows: Tally, study: Study) -> np.ndarray:
+    return rows.level if study.outcome == "classes" else rows.is_flagged(study.cut)
+
+
+def _completed(rows: Tally, label: Callable[[Tally], FloatArray | float]) -> Tally:
+    unsure = rows.label == UNSURE
+    if not unsure.any():
+        return rows
+    if rows.bounds is None:
+        return rows.with_cells(label=np.where(unsure, label(rows), rows.label).astype(np.int64))
+    return rows.with_cells(
+        label=np.where(unsure, 0, rows.label), rating=np.where(unsure, label(rows), rows.keys["rating"])
+    )
