@@ -16,7 +16,7 @@ import quantlab as ql
 from benchmarks.common import print_table, real_data, run_parts
 from quantlab.analyses.ranks.ranking import ranking
 from quantlab.analyses.ranks.settling import needed
-from quantlab.results.pairs import pair_positions
+from quantlab.analyses.ranks.simultaneous import pair_positions
 
 
 def wide(table, prompt, *columns):

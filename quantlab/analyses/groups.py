@@ -1,31 +1,21 @@
 """A corrected share, or mean rating, for each group."""
 
-import warnings
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from quantlab.analyses.share import run_method
+from quantlab.analyses.share import raw_value, run_method
 from quantlab.arrays import generator
-from quantlab.counts import Tally
 from quantlab.designs import Sampling
 from quantlab.errors import InputError
 from quantlab.gathering import gather
-from quantlab.methods.registry import MethodName
-from quantlab.results.share import Estimate
+from quantlab.methods.registry import MethodName, fit_study
+from quantlab.results.joint import Fit
+from quantlab.results.tables import fitted_columns, label_counts, result_table, warned
 from quantlab.study import REPLICATES, Scope, Study, Target, Validation
 
-_DESCRIBED = (
-    "method",
-    "assumption",
-    "warnings",
-    "sampling",
-    "confidence_level",
-    "threshold",
-    "scope",
-    "bounds",
-)
 
 
 def estimate_groups(
@@ -40,6 +30,7 @@ def estimate_groups(
     rng: int | np.random.Generator | None = None,
     replicates: int = REPLICATES,
     scope: Scope = "population",
+    drift: float | None = None,
 ) -> pd.DataFrame:
     """The true share of positives, or the true mean rating, in each group.
 
@@ -50,17 +41,21 @@ def estimate_groups(
     target
         A tally with groups, or `Counts` of arrays. Left out, it is the validation's own rows.
     method
-        `"direct"` corrects each group from its own labels alone. `"auto"` lets groups borrow from each other
-        where the rows are plain, and is `"direct"` with weights, clusters, strata or ratings.
+        `"direct"` corrects each group from its own labels alone. Under `"auto"` groups also borrow from each
+        other, the less the more labels they have, and their weighted mean is the value of `estimate`.
     sampling, threshold, bands, confidence_level, rng, replicates, scope
         As in `estimate`. With borrowing, about 95% of the groups lie inside their 95% intervals, but an
-        unusual group misses more often.
+        unusual group with few labels misses more often.
+    drift
+        As in `estimate`. Where the labelled rows have groups it is only a prior, which their measured spread
+        replaces.
 
     Returns
     -------
     pandas.DataFrame
-        Columns group, total, raw, value, low and high. Its `.attrs` hold the method, its assumption and any
-        warnings; each warning is also issued as a `UserWarning`.
+        Columns group (or one for each of crossed groups), total, raw, value, low, high, standard_error and
+        labels. Its `.attrs` hold the method, its assumption and any warnings; each warning is also issued as a
+        `UserWarning`.
 
     Examples
     --------
@@ -79,44 +74,32 @@ def estimate_groups(
         replicates=replicates,
         by_group=True,
         scope=scope,
+        drift=drift,
     )
     return warned(group_table(method, study, generator(rng)))
 
 
-def warned(table: pd.DataFrame) -> pd.DataFrame:
-    """`table`, once its warnings are issued to the caller of the public function: few people read `.attrs`."""
-    for message in table.attrs["warnings"]:
-        warnings.warn(message, UserWarning, stacklevel=3)
-    return table
-
-
 def group_table(method: str, study: Study, rng: np.random.Generator) -> pd.DataFrame:
     """`estimate_groups` from a study gathered by group, with the warnings in `.attrs` only."""
-    result, total = group_estimate(method, study, rng), study.totals
-    numbers = {name: getattr(result, name) for name in ("raw", "value", "low", "high")}
+    fit, total = group_fit(method, study, rng), study.totals
     total = total if (total % 1).any() else total.astype(int)
-    table = pd.DataFrame({"group": group_names(study.target), "total": total, **numbers})
-    table.attrs = described(result)
-    return table
+    frame = group_frame(study, {"total": total, "raw": raw_value(study), **fitted_columns(fit)})
+    return result_table(frame, kind="groups", fit=fit, study=study)
 
 
-def described(result: Estimate) -> dict[str, object]:
-    """What a table of groups keeps in its `.attrs`."""
-    return {name: getattr(result, name) for name in _DESCRIBED}
+def group_fit(method: str, study: Study, rng: np.random.Generator) -> Fit:
+    """One value for each group."""
+    if study.outcome == "classes":
+        study.validation.require_yes_or_no("One share for each group")
+    return fit_study(method, study, rng)
 
 
-def group_estimate(method: str, study: Study, rng: np.random.Generator) -> Estimate:
-    """An estimate of arrays, with one entry for each group."""
-    groups = len(group_names(study.target))
-    if np.shape(study.validation.total) not in ((), (groups,)):
-        raise InputError("validation must be one matrix, or hold one entry for each of the target's groups.")
-    return run_method(method, study, rng)
+def group_frame(study: Study, columns: Mapping[str, ArrayLike]) -> pd.DataFrame:
+    """The columns that name the groups, then `columns`, then how many labelled rows each group has."""
+    names, numbers = study.target.group_columns(), pd.DataFrame({**columns, "labels": label_counts(study)})
+    if taken := [name for name in names if name in numbers]:
+        raise InputError(f"The group column {taken[0]!r} has the name of a column of the result. Rename it.")
+    return pd.concat([names, numbers], axis=1)
 
 
-def group_names(target: Target) -> pd.Index:
-    """A tally's groups; positions from 0 for arrays of counts."""
-    if isinstance(target, Tally):
-        return target.groups
-    if np.ndim(target.total) != 1:
-        raise InputError("The target has no groups. Give Counts a list of numbers, with one entry a group.")
-    return pd.RangeIndex(len(target.total))
+group_estimate = run_method

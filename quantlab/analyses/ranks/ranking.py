@@ -1,14 +1,14 @@
 """Systems in order, each with the ranks that it could have."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from quantlab.analyses.groups import described, group_names, warned
-from quantlab.analyses.ranks.simultaneous import Pairs, compare_pairs, rank_limits
+from quantlab.analyses.groups import group_fit, group_frame
+from quantlab.analyses.ranks.simultaneous import Pairs, compare_pairs, pair_positions, rank_limits
 from quantlab.analyses.ranks.wins import as_win_rate
 from quantlab.analyses.share import raw_value
 from quantlab.arrays import generator
@@ -16,20 +16,16 @@ from quantlab.counts import Tally
 from quantlab.designs import Sampling, find_design
 from quantlab.diagnostics import Diagnostic
 from quantlab.diagnostics.groups import GroupCode
-from quantlab.engine.groups.borrowing import METHOD, MOST_GROUPS
-from quantlab.engine.groups.own_labels import has_own_labels
 from quantlab.errors import InputError
 from quantlab.gathering import gather
-from quantlab.intervals import Interval
-from quantlab.methods.registry import fit_study
-from quantlab.results.joint import Fit, Limits
-from quantlab.results.pairs import pair_positions
+from quantlab.results.joint import Fit, Joint, Limits
 from quantlab.results.share import Estimate, as_estimate
+from quantlab.results.tables import fitted_columns, result_table, warned
 from quantlab.study import Scope, Study, Target, Validation
 
-MAX_SYSTEMS = MOST_GROUPS
+MAX_SYSTEMS = 300
 UNCORRECTED = "uncorrected"
-RankMethod = Literal["own-labels-first", "direct", "auto"]
+RankMethod = Literal["auto", "direct", "own-labels-first"]
 METHODS = get_args(RankMethod)
 
 
@@ -46,7 +42,7 @@ class Ranking:
 
     @property
     def names(self) -> pd.Index:
-        return group_names(self.study.target)
+        return self.study.groups
 
     @property
     def is_corrected(self) -> bool:
@@ -61,11 +57,11 @@ class Ranking:
     def table(self) -> pd.DataFrame:
         """What `rank` returns."""
         best, worst = rank_limits(self.compared.together, len(self.names))
-        numbers = {name: getattr(self.estimate, name) for name in ("raw", "value", "low", "high")}
-        table = pd.DataFrame({"group": self.names, **numbers, "best_rank": best, "worst_rank": worst})
-        table = table.iloc[self.order].reset_index(drop=True)
-        table.attrs = described(self.estimate)
-        return table
+        columns = {"raw": self.estimate.raw, **fitted_columns(self.fit)}
+        error = columns.pop("standard_error")
+        columns |= {"best_rank": best, "worst_rank": worst, "standard_error": error}
+        frame = group_frame(self.study, columns).iloc[self.order].reset_index(drop=True)
+        return result_table(frame, kind="ranks", fit=self.fit, study=self.study, positions=self.order)
 
     @property
     def pairs(self) -> pd.DataFrame:
@@ -80,8 +76,8 @@ class Ranking:
         first, second = np.where(turn, second, first), np.where(turn, first, second)
         table = pd.DataFrame(
             {
-                "first": self.names[first],
-                "second": self.names[second],
+                "first": self.names.to_flat_index()[first],
+                "second": self.names.to_flat_index()[second],
                 "raw": self.estimate.raw[first] - self.estimate.raw[second],
                 "value": np.where(turn, 0 - alone.value, alone.value),
                 "low": np.where(turn, 0 - alone.high, alone.low),
@@ -90,7 +86,7 @@ class Ranking:
             },
             index=pd.MultiIndex.from_arrays([first, second]),
         )
-        table.attrs = {"bounds": self.estimate.bounds}
+        table.attrs = {"kind": "pairs", "by": (), "bounds": self.estimate.bounds}
         return table.iloc[np.lexsort((place[second], place[first]))]
 
 
@@ -99,12 +95,13 @@ def rank(
     target: Target | None = None,
     *,
     sampling: Sampling,
-    method: RankMethod | None = None,
+    method: RankMethod | None = "auto",
     threshold: float | None = None,
     bands: ArrayLike | None = None,
     confidence_level: float = 0.95,
     rng: int | np.random.Generator | None = None,
     scope: Scope = "population",
+    drift: float | None = None,
 ) -> pd.DataFrame:
     """Systems in order of their true share or mean rating, with the best and worst rank that each could have.
 
@@ -120,19 +117,18 @@ def rank(
     target
         The rows of all the systems. Left out, it is the validation's own rows.
     method
-        `"own-labels-first"` corrects each system from its own labels. A system with none borrows from the
-        others, with a warning and a wider interval; under `"direct"` it gets no value. Left out, the method
-        is `"own-labels-first"`, or `"auto"` where the labels do not come system by system. `estimate_groups`
-        and `difference` give the same numbers with the same method.
-    sampling, threshold, bands, confidence_level, rng, scope
-        As in `estimate`.
+        Under `"auto"`, a system with few labels or none borrows from the others; `"own-labels-first"` is another
+        name for it. `"direct"` corrects each system from its own labels alone. `estimate_groups` and
+        `difference` give the same numbers with the same method.
+    sampling, threshold, bands, confidence_level, rng, scope, drift
+        As in `estimate_groups`.
 
     Returns
     -------
     pandas.DataFrame
-        Columns group, raw, value, low, high, best_rank and worst_rank, from the highest value down. Each
-        interval holds by itself, and the ranks hold for all systems at once. Its `.attrs` hold the method,
-        its assumption and any warnings; each warning is also issued as a `UserWarning`.
+        Columns group, raw, value, low, high, best_rank, worst_rank, standard_error and labels, from the highest
+        value down. Each interval holds by itself, and the ranks hold for all systems at once. Its `.attrs` hold
+        the method, its assumption and any warnings; each warning is also issued as a `UserWarning`.
 
     Examples
     --------
@@ -151,8 +147,8 @@ def rank(
     1   old  0.5   0.25          2           2
     """
     options: dict[str, Any] = {"threshold": threshold, "bands": bands, "confidence_level": confidence_level}
-    found = ranking(validation, target, sampling=sampling, method=method, rng=rng, scope=scope, **options)
-    return warned(found.table)
+    options |= {"sampling": sampling, "scope": scope, "drift": drift}
+    return warned(ranking(validation, target, method=method, rng=rng, **options).table)
 
 
 def ranking(
@@ -170,28 +166,31 @@ def ranking(
     if target is None and isinstance(validation, Tally) and not validation.labels:
         return _uncorrected(validation, options)
     study = gather(validation, target, by_group=True, **options)
-    size = _checked_size(study.target)
-    method = method or (METHOD if has_own_labels(study) else "auto")
-    fit = fit_study(method, study, generator(rng))
-    pairs = compare_pairs(fit.joint, size, study.bounds, study.confidence_level)
+    _check_size(study.target)
+    method = method or "auto"
+    fit = group_fit(method, study, generator(rng))
+
+    def refit(level: float) -> Joint:
+        return group_fit(method, replace(study, confidence_level=level), generator(rng)).joint
+
+    pairs = compare_pairs(fit.joint, refit, study.bounds, study.confidence_level)
     return Ranking(study, method, fit, as_estimate(fit, study, raw_value(study)), pairs)
 
 
-def _checked_size(target: Target) -> int:
-    if isinstance(target, Tally) and target.groups is None:
+def _check_size(target: Tally) -> None:
+    if target.groups is None:
         raise InputError("The rows have no systems to rank. Name the column that holds them with group.")
-    size = len(group_names(target))
+    size = len(target.groups)
     if size < 2:
         raise InputError("There is only one system, so nothing to rank. For its own value, use estimate.")
     if size > MAX_SYSTEMS:
         raise InputError(
             f"There are {size:,} systems, and at most {MAX_SYSTEMS} can be ranked. Is group the right column?"
         )
-    return size
 
 
 def _uncorrected(rows: Tally, options: dict[str, Any]) -> Ranking:
-    size = _checked_size(rows)
+    _check_size(rows)
     study = Study(
         validation=rows,
         target=rows,
@@ -202,11 +201,7 @@ def _uncorrected(rows: Tally, options: dict[str, Any]) -> Ranking:
         confidence_level=options.get("confidence_level", 0.95),
         by_group=True,
     )
-    low, high = study.bounds
-    unknown = Limits(Interval(*np.tile([[np.nan], [low], [high]], size)))
-    fit = Fit(
-        unknown, UNCORRECTED, "The order is the judge's own.", (Diagnostic(GroupCode.UNCORRECTED_RANKS),)
-    )
-    apart = Interval(*np.tile([[np.nan], [low - high], [high - low]], size * (size - 1) // 2))
-    pairs = Pairs(apart, apart, study.confidence_level)
+    unknown, said = Limits.unknown(study.shape, study.bounds), (Diagnostic(GroupCode.UNCORRECTED_RANKS),)
+    fit = Fit(unknown, UNCORRECTED, "The order is the judge's own.", said)
+    pairs = compare_pairs(unknown, lambda level: unknown, study.bounds, study.confidence_level)
     return Ranking(study, UNCORRECTED, fit, as_estimate(fit, study, raw_value(study)), pairs)

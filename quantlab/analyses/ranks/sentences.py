@@ -12,7 +12,6 @@ from quantlab import words
 from quantlab.analyses.ranks.judge import agreement_table
 from quantlab.analyses.ranks.ranking import Ranking
 from quantlab.analyses.ranks.settling import needed
-from quantlab.counts import Tally
 
 _MOST_NAMED = 4
 _BEYOND_REACH = 100_000
@@ -74,7 +73,7 @@ def unsettled(found: Ranking, first: int, second: int) -> str:
         return said
     if need.labels > _BEYOND_REACH:
         return f"{said}, and their gap looks too small for any likely number of labels to settle"
-    paired = getattr(found.study.target, "clusters", None) is not None
+    paired = found.study.target.clusters is not None
     labels = f"about {_about(need.labels)} more labelled {'prompts' if paired else 'rows of each'}"
     more = f", which means running about {_about(need.prompts)} new ones" if need.prompts >= 1 else ""
     return f"{said}, and {labels} would settle a gap of this size{more}"
@@ -93,7 +92,7 @@ def against_the_judge(found: Ranking) -> str:
     at = (by_judge - corrected).abs().idxmax()
     could = rank_range(table["best_rank"][at], table["worst_rank"][at])
     return (
-        f"The judge alone puts {table['group'][at]} {ordinal(int(by_judge[at]))}. Corrected, it comes "
+        f"The judge alone puts {found.names[found.order[at]]} {ordinal(int(by_judge[at]))}. Corrected, it comes "
         f"{ordinal(int(corrected[at]))}" + (f", and could be {could}." if " " in could else ".")
     )
 
@@ -101,7 +100,7 @@ def against_the_judge(found: Ranking) -> str:
 def raters(found: Ranking) -> str:
     """How well the raters agree with each other and with the judge, over all systems. Empty with one rater."""
     rows = found.study.validation
-    if not isinstance(rows, Tally) or rows.rater_pairs is None or not rows.rater_pairs.any():
+    if rows.rater_pairs is None or not rows.rater_pairs.any():
         return ""
     row = agreement_table(found.study, pooled=True).iloc[0]
     if "rater_gap" in row:

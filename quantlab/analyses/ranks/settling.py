@@ -7,10 +7,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from quantlab.analyses.ranks.ranking import Ranking
-from quantlab.arrays import generator
 from quantlab.counts import Tally
-from quantlab.engine.direct import direct
-from quantlab.engine.groups.borrowing import Borrowed
+from quantlab.engine.drawn import drawn_mean
 from quantlab.intervals import z_value
 from quantlab.results.influences import Influences
 
@@ -30,13 +28,9 @@ class Needed:
 
 def needed(found: Ranking, first: int, second: int) -> Needed | None:
     """What it would take for the ranks to part two systems. None unless both have labels from their own rows."""
-    study, joint = found.study, found.fit.joint
-    fit = joint.noise if isinstance(joint, Borrowed) else joint
-    if not (
-        isinstance(fit, Influences)
-        and isinstance(study.validation, Tally)
-        and isinstance(study.target, Tally)
-    ):
+    study, values = found.study, found.fit.interval.value
+    gap = abs(float(values[first] - values[second]))
+    if not (study.design.from_target and study.grouped) or np.isnan(gap):
         return None
     rows, names = study.validation.labelled, found.names[[first, second]]
     labelled, prompts = (
@@ -46,8 +40,8 @@ def needed(found: Ranking, first: int, second: int) -> Needed | None:
     if labelled.min() < 2:
         return None
     m, n = float(labelled.mean()), float(max(prompts.mean(), labelled.mean()))
-    pair = fit.contrasts(first, second)
-    gap, now = abs(float(pair.values[0])), float(pair.variance[0])
+    pair = drawn_mean(study).contrasts(first, second)
+    now = float(pair.variance[0])
     if gap < 1e-9:
         return Needed(math.inf)
     reach = z_value(found.compared.level) + float(ndtri(POWER))
@@ -57,7 +51,7 @@ def needed(found: Ranking, first: int, second: int) -> Needed | None:
     # What the variance has beyond `least` goes with 1/m − 1/n, and the room for unseen errors with 1/m.
     enough = 1 / (1 / n + (1 / m - 1 / n) * (wanted - least) / max(now - least, wanted - least))
     enough = max(
-        enough, m * float(pair.unseen.max()) * reach / z_value(study.confidence_level) / gap, 1.1 * m
+        enough, m * float(pair.rare_errors.max()) * reach / z_value(study.confidence_level) / gap, 1.1 * m
     )
     enough = min(enough, n) if study.scope == "rows" else enough
     return Needed(enough - m, max(enough - n, 0))
@@ -76,9 +70,8 @@ def _with_every_label(
     """The difference's variance if every prompt had its labels."""
     study = found.study
     if study.scope == "rows" or not study.design.mirrors_target:
-        return float(pair.from_target[0])
-    assert isinstance(study.validation, Tally)
+        return float(pair.target_variance[0])
     rows = study.validation.labelled
-    alone = direct(replace(study, validation=rows, target=rows), generator(None)).joint
+    alone = drawn_mean(replace(study, validation=rows, target=rows))
     error = alone.difference(*rows.group_positions(found.names[[first, second]])).standard_error
     return float(error**2 * labelled_share)

@@ -1,16 +1,15 @@
 """Intervals for all pairs that hold at once, and the ranks that they allow."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtr
 
 from quantlab.arrays import FloatArray, IntArray
-from quantlab.engine.groups.borrowing import Borrowed
-from quantlab.intervals import Interval, z_value
-from quantlab.results.influences import Influences
+from quantlab.intervals import Interval
 from quantlab.results.joint import Joint
-from quantlab.results.pairs import every_pair, pair_positions
+from quantlab.results.pairs import for_many_pairs
 
 DRAWS = 20_000
 _IN_THE_TAIL = 200
@@ -29,25 +28,23 @@ class Pairs:
     """The level that each of `together` has by itself."""
 
 
-def compare_pairs(joint: Joint, size: int, bounds: tuple[float, float], confidence_level: float) -> Pairs:
-    """The differences between `size` values, from their joint fit."""
-    if isinstance(joint, Influences | Borrowed):
-        pairs = every_pair(joint) if isinstance(joint, Influences) else joint.every_pair()
-        alone = pairs.interval(confidence_level)
-        level = level_for_each(
-            np.where(np.isnan(alone.value), np.nan, pairs.variance), size, confidence_level
-        )
-        return Pairs(alone, pairs.interval(level), level)
-    each = [joint.difference(*pair).interval for pair in zip(*pair_positions(size), strict=True)]
-    reach = bounds[1] - bounds[0]
-    alone = Interval(*np.clip(np.array(each, dtype=np.float64).T, -reach, reach))
-    level = confidence_level ** (1 / len(each))
-    stretch = z_value(level) / z_value(confidence_level) - 1
-    low, high = (
-        np.fmax(alone.low - stretch * alone.below, -reach),
-        np.fmin(alone.high + stretch * alone.above, reach),
-    )
-    return Pairs(alone, Interval(alone.value, low, high), level)
+def pair_positions(size: int) -> tuple[IntArray, IntArray]:
+    """The first and the second member of each pair."""
+    first, second = np.triu_indices(size, 1)
+    return first, second
+
+
+def compare_pairs(
+    joint: Joint, refit: Callable[[float], Joint], bounds: tuple[float, float], confidence_level: float
+) -> Pairs:
+    """The differences between a fit's values. `refit` gives the same fit at another confidence level."""
+    size, span = len(joint.limits.interval.value), bounds[1] - bounds[0]
+    alone = wider = for_many_pairs(joint).difference(*pair_positions(size))
+    level = level_for_each(np.asarray(alone.standard_error) ** 2, size, confidence_level)
+    if level > confidence_level:
+        wider = for_many_pairs(refit(level)).difference(*pair_positions(size))
+    both = alone.interval, alone.interval.spanning(wider.interval)
+    return Pairs(Interval(*np.clip(both[0], -span, span)), Interval(*np.clip(both[1], -span, span)), level)
 
 
 def level_for_each(variances: FloatArray, size: int, confidence_level: float) -> float:
@@ -56,6 +53,7 @@ def level_for_each(variances: FloatArray, size: int, confidence_level: float) ->
     It is that of the largest standardised difference, among normal values whose differences have these
     `variances`. Šidák's level, which holds whatever they are, is the most that it can be.
 
+    >>> from quantlab.intervals import z_value
     >>> round(z_value(level_for_each(np.full(10, 2.0), 5, 0.95)), 1)  # Tukey's 3.858, over √2
     2.7
     """

@@ -5,7 +5,7 @@ from typing import TypeVar
 import numpy as np
 
 from quantlab import words
-from quantlab.counts import UNLABELLED, Tally
+from quantlab.counts import NO_OUTPUT, Tally
 from quantlab.counts.grid import cuts_with, levels
 from quantlab.errors import InputError
 from quantlab.readers.wins import points_of
@@ -23,13 +23,14 @@ def as_win_rate(side: Side) -> Side:
             f"The classes {words.listed(side.classes, most=10)} have no order to rank by. Name them win, tie and "
             "loss, count one class against the rest, or give ratings with bounds."
         )
-    score, cuts, labelled = points[side.level], cuts_with(None), side.label != UNLABELLED
+    given, cuts, labelled = side.level != NO_OUTPUT, cuts_with(None), side.has_label
+    score = points[side.level] * given
     return side.with_cells(  # type: ignore[return-value]
-        level=levels(score, cuts),
+        level=np.where(given, levels(score, cuts), NO_OUTPUT),
         cuts=cuts,
         score_sum=side.count * score,
-        label=np.where(labelled, 0, UNLABELLED),
-        rating=points[side.label] * labelled,
+        label=np.minimum(side.label, 0),
+        rating=points[side.label.clip(0)] * labelled,
         bounds=(0.0, 1.0),
         classes=None,
         confidence=None,
