@@ -1,17 +1,20 @@
 """Labelling sheets: draw the rows to label, and read the labels back. Other folders import from here alone."""
 
+from quantlab.sheets.chances import weighted_chances
 from quantlab.sheets.drawing import draw_sheet
-from quantlab.sheets.filled import GROUPING, FilledSheet, read_sheet, target_answers, together
+from quantlab.sheets.filled import GROUPING, FilledSheet
 from quantlab.sheets.format import SheetDesign
 from quantlab.sheets.marks import BLANKS, instruction_for
 from quantlab.sheets.matching import WrongTarget
-from quantlab.sheets.order import SheetOrder, band_names
+from quantlab.sheets.order import NO_OUTPUT_BAND, SheetOrder, band_names
 from quantlab.sheets.pooling import NeedsTarget
+from quantlab.sheets.reading import read_sheet, target_answers, together
 from quantlab.sheets.rounds import is_sheet
 
 __all__ = [
     "BLANKS",
     "GROUPING",
+    "NO_OUTPUT_BAND",
     "FilledSheet",
     "NeedsTarget",
     "SheetDesign",
@@ -24,4 +27,5 @@ __all__ = [
     "read_sheet",
     "target_answers",
     "together",
+    "weighted_chances",
 ]

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 
-from quantlab.arrays import FloatArray, IntArray
+from quantlab.arrays import FloatArray, IntArray, ratio
+from quantlab.counts import Tally
 from quantlab.sheets.format import SheetDesign, bands_of
 
 EVEN_PART = 0.02
@@ -43,7 +44,15 @@ def chances(rows: pd.DataFrame, pilot: int, rounds: Iterable[tuple[SheetDesign, 
     return pd.Series(np.clip(chance, 1e-9, 1), rows.index)
 
 
-def _arrived(rate: FloatArray, left: FloatArray, size: int) -> FloatArray:
+def weighted_chances(cells: Tally, doubt: FloatArray, size: float) -> FloatArray:
+    """For a forecast, the chance that one sheet gives a row in each cell, at the weight Σw²/Σw of that cell."""
+    unit = cells.mass.sum() / cells.total
+    mean, heavy = cells.mass / cells.count, ratio(cells.mass_square, cells.mass, empty=0.0)
+    usual_rate, rate = ((weight / unit + EVEN_PART) * doubt for weight in (mean, heavy))
+    return np.clip(1 - (1 - _arrived(usual_rate, cells.count, size)) ** (rate / usual_rate), 1e-9, 1)
+
+
+def _arrived(rate: FloatArray, left: FloatArray, size: float) -> FloatArray:
     """The chance of being among the first `size`, for rows that are still there with chance `left`."""
     if not 0 < size < left.sum() - 0.5:
         return np.full(len(rate), float(size > 0))

@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
-from quantlab.analyses.rollups.entities import whole_number
 from quantlab.arrays import IntArray, checked_number, generator
 from quantlab.designs import DESIGNS
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers.sources import Source, content
-from quantlab.sheets.filled import FilledSheet, matching_target, regrouped_target, rounds_of
+from quantlab.sheets.filled import FilledSheet
 from quantlab.sheets.format import (
     DESIGN,
     HISTOGRAM,
@@ -27,13 +26,15 @@ from quantlab.sheets.format import (
     digest,
     fingerprint,
     group_print,
-    output_of,
+    outcome_of,
+    scores_of,
     weight_sums,
 )
 from quantlab.sheets.matching import Match, match
 from quantlab.sheets.order import SheetOrder
-from quantlab.sheets.picking import MAX_SHEET_ROWS, pick
+from quantlab.sheets.picking import MAX_SHEET_ROWS, Allotment, pick
 from quantlab.sheets.pooling import missing_rounds
+from quantlab.sheets.reading import matching_target, regrouped_target, rounds_of
 from quantlab.sheets.rounds import Round, gathered, pooled_design
 from quantlab.sheets.score_histogram import ScoreHistogram
 from quantlab.sheets.target_file import TargetFile, open_target
@@ -103,15 +104,23 @@ def draw_sheet(
     if plan and plan.pilot_design and not rounds and len(pilot := _pilot(file, plan)):
         before = [replace(design, **plan.pilot_design)]
     taken = file.rows.index.isin(np.concatenate([pilot.index, *found.places]))
-    allocation = plan.allocation if plan else (whole_number("labels", labels, high=MAX_SHEET_ROWS),)  # type: ignore[arg-type]
     # One seed would otherwise give a later round the neighbours of an earlier one's rows.
     stream = generator(rng).spawn(len(rounds))[-1] if rounds else generator(rng)
-    picked = pick(file.rows, taken, design, allocation, plan.groups if plan else None, stream)
+    picked = pick(file.rows, taken, design, _allotment(labels), stream)
     sampling, bands = pooled_design([*before, design])
     bands = design.bands if design.doubts else bands
     design = replace(design, sampling=sampling, bands=bands, size=len(picked), pilot=len(pilot))
     design = replace(design, draw=digest(design.encoded().encode() + picked.astype("<i8").tobytes(), 3))
-    return _laid_out(file, picked, design, ScoreHistogram.of(file.rows, design.cuts, pilot), blind)
+    return _laid_out(file, picked, design, ScoreHistogram.of(file.recorded, design.cuts, pilot), blind)
+
+
+def _allotment(labels: SheetOrder | int) -> Allotment:
+    if isinstance(labels, SheetOrder):
+        return Allotment(labels.allocation, labels.band_names, labels.groups)
+    size = checked_number("labels", labels, low=1, high=MAX_SHEET_ROWS)
+    if size % 1:
+        raise InputError(f"labels must be a whole number, not {labels}.")
+    return Allotment((int(size),))
 
 
 def _found(
@@ -148,7 +157,7 @@ def _design(
         raise InputError(f"labelled must be one of {words.listed(UNITS)}, not {labelled!r}.")
     if last and last.labelled != labelled:
         raise InputError(f"The earlier sheets are of {last.labelled}, so this one cannot be of {labelled}.")
-    outcome = "rating" if "bounds" in file.answers else "classes" if "classes" in file.answers else "share"
+    outcome = outcome_of(file.answers)
     if plan and (plan.outcome != outcome or (plan.band_factors and "weight" not in file.rows)):
         raise InputError(
             "The plan was made for a target with other weights, classes or bounds. Give draw_sheet the same "
@@ -162,8 +171,9 @@ def _design(
         sampling=plan.sampling if plan else "random",
         labelled=labelled,
         size=0,
-        rows=len(file.rows),
-        target=fingerprint(file.rows),
+        rows=len(file.recorded),
+        no_output=len(file.rows) - len(file.recorded),
+        target=fingerprint(file.recorded),
         bands=_bands(file, plan, threshold),
         threshold=threshold,
         topic=file.topic,
@@ -171,13 +181,13 @@ def _design(
         after=tuple(dict.fromkeys(draw for each in before for draw in (*each.after, each.draw))),
         margin=plan.wanted_margin if plan else last.margin if last else None,
         confidence_level=plan.confidence_level if plan else last.confidence_level if last else 0.95,
-        groups=group_print(file.rows),
+        groups=group_print(file.recorded),
         slack=found.slack,
         positive=file.positive,
         classes=file.classes,
         question=plan.question if plan else question,
         doubts=plan.band_factors if plan else (),
-        weights=weight_sums(file.rows),
+        weights=weight_sums(file.recorded),
     )
 
 
@@ -214,7 +224,7 @@ def _laid_out(
     )
     shown = shown.rename(columns={name: f"{name} (target)" for name in OWN_COLUMNS})
     shown.insert(0, ID, [design.row_id(position) for position in picked.tolist()])
-    order, scores = np.arange(1, len(picked) + 1), output_of(file.rows)[picked].astype(np.float64)
+    order, scores = np.arange(1, len(picked) + 1), scores_of(file.rows)[picked]
     own = {
         LABEL: None,
         ORDER: order,
@@ -229,7 +239,7 @@ def _threshold(file: TargetFile, threshold: float | None) -> float | None:
     """Asked for now if it will be needed, so that the filled sheet raises no question."""
     if threshold is not None:
         return checked_number("threshold", threshold, low=-np.inf, high=np.inf)
-    if "score" in file.rows and not file.rows["score"].between(0, 1).all():
+    if "score" in file.rows and not file.rows["score"].dropna().between(0, 1).all():
         raise AmbiguousInput(
             "The scores are not probabilities. Above which one is a row flagged?", "threshold"
         )

@@ -1,30 +1,22 @@
-"""Read filled labelling sheets back, and pool their labels."""
+"""Filled labelling sheets, as the analyses and the planner take them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Any
 
-from quantlab.analyses.rollups.overall import rollup
+from quantlab.analyses.rollups.overall import Labelled, rollup
 from quantlab.analyses.share import estimate
 from quantlab.counts import Tally
-from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
 from quantlab.readers import Reading
-from quantlab.readers.answers import ALL, checked_answers
-from quantlab.readers.sources import Source, content
 from quantlab.results.cards import Card
 from quantlab.results.share import Estimate
 from quantlab.sheets.format import SheetDesign
-from quantlab.sheets.marks import with_blanks_settled
-from quantlab.sheets.matching import Match, WrongTarget, match, target_of
-from quantlab.sheets.pooling import NeedsTarget, needs_target, pooled
-from quantlab.sheets.rounds import Round, gathered, is_sheet, pooled_design, rounds_in
-from quantlab.sheets.target_file import TargetFile, as_answer, open_target
+from quantlab.sheets.matching import Match
+from quantlab.sheets.rounds import Round
+from quantlab.sheets.target_file import TargetFile
 
 GROUPING = ("group", "period", "dates", "case")
 """The answers that may differ from those that a sheet of single rows was drawn with."""
-
-Blank = Literal["no", "yes", "unlabelled"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,18 +25,19 @@ class FilledSheet(Card):
 
     design: dict[str, Any]
     """`sampling`, `bands` and `threshold`, as every analysis takes them. Several classes have only the first."""
-    labelled: str
-    """`"rows"` or `"entities"`, as `rollup` takes it."""
     notes: tuple[str, ...]
     """What was read, in sentences."""
     warnings: tuple[str, ...]
+    """Doubts about the labels. They are in `rows` too, so every analysis repeats them."""
     _rows: Tally
     _refusal: str = field(repr=False)
+    """Why `rows` must not be used until further sheets have joined these."""
     rounds: list[Round] = field(repr=False, compare=False)
     """One for each sheet, the earliest first."""
-    _match: Match | None = field(repr=False, compare=False)
+    match: Match | None = field(repr=False, compare=False)
     """None for sheets that were read alone."""
-    _regrouped: TargetFile | None = field(repr=False, compare=False)
+    regrouped: TargetFile | None = field(repr=False, compare=False)
+    """The target in other groups than it was drawn with."""
     waiting: Tally | None = field(repr=False, compare=False)
     """The rows that are on a sheet, and have no label."""
 
@@ -58,12 +51,14 @@ class FilledSheet(Card):
     def estimate(self, *, confidence_level: float = 0.95) -> Estimate:
         """The share or mean rating; for a sheet of whole entities, the share of entities with any positive row."""
         options: dict[str, Any] = self.design | {"confidence_level": confidence_level}
-        if self.latest.labelled == "entities":
-            options["labelled"] = self.labelled
-            result: Estimate = rollup(self.rows, self.rows, **options)
-        else:
-            result = estimate(self.rows, self.rows, **options)
-        return replace(result, warnings=self.warnings + result.warnings)
+        if self.labelled == "entities":
+            return rollup(self.rows, self.rows, labelled="entities", **options)
+        return estimate(self.rows, self.rows, **options)
+
+    @property
+    def labelled(self) -> Labelled:
+        """`"rows"` or `"entities"`, as `rollup` takes it."""
+        return "entities" if self.latest.labelled == "entities" else "rows"
 
     @property
     def latest(self) -> SheetDesign:
@@ -73,188 +68,15 @@ class FilledSheet(Card):
     @property
     def reading(self) -> Reading:
         """How the target was read, so that another file can be read to match."""
-        return self._match.file.reading if self._match else Reading(parts={}, answers=self.latest.answers)
+        return self.match.file.reading if self.match else Reading(parts={}, answers=self.latest.answers)
 
     @property
     def regrouping(self) -> dict[str, Any]:
         """The answers that sorted the rows into other groups than the sheets were drawn with, if any did."""
-        answers = self._regrouped.answers if self._regrouped else {}
+        answers = self.regrouped.answers if self.regrouped else {}
         return {name: answer for name, answer in answers.items() if name in GROUPING}
 
     _latest = latest
 
     def __str__(self) -> str:
         return "\n".join([*self.notes, *(f"Warning: {warning}" for warning in self.warnings)])
-
-
-def read_sheet(
-    sheet: Source | Sequence[Source],
-    target: Source | None = None,
-    *,
-    blank: Blank | Sequence[Blank] | None = None,
-    down_to: int | Sequence[int] | None = None,
-    same_target: bool = False,
-    tab: str | None = None,
-    **answers: Any,
-) -> FilledSheet:
-    """Read the labels on one sheet from `draw_sheet`, or pool those of several rounds.
-
-    A sheet may be labelled in part, sorted, and saved again as CSV or Excel. It carries its own design.
-
-    Parameters
-    ----------
-    sheet
-        A file or frame, or a list of them.
-    target
-        The file or frame that the sheets were drawn from. It may have been sorted or rounded since. Without
-        it the overall estimate is the same, but the rows have no groups.
-    blank, down_to
-        For a sheet on which only one class was marked: whether an empty label means `"no"`, `"yes"` or
-        `"unlabelled"`, and the last row, by `quantlab_order`, that was looked at. They are asked for when needed.
-    same_target
-        Vouches for a changed target that a sheet of version 1 cannot check. It is asked for when needed.
-    tab
-        The tab to read, in a workbook that has several labelling sheets.
-    **answers
-        `group` and `period` sort the rows of the target into other groups.
-
-    Returns
-    -------
-    FilledSheet
-        With `.estimate()`, and `.rows` and `.design` for every other analysis.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from quantlab import draw_sheet
-    >>> rows = pd.DataFrame({"item": range(1000), "score": [0.1, 0.2, 0.6, 0.9] * 250})
-    >>> first = draw_sheet(rows, 50).assign(label=lambda sheet: sheet["item"] % 4 // 3)
-    >>> second = draw_sheet(rows, 30, earlier=[first]).assign(label=lambda sheet: sheet["item"] % 4 // 3)
-    >>> read_sheet([first, second], rows).rows
-    <Tally: 1,000 rows with scores, 80 labelled>
-    """
-    rounds = rounds_of(sheet, tab)
-    if not rounds:
-        raise InputError("The list of sheets is empty.")
-    found, regrouped = None, None
-    if target is not None:
-        target = content(target)
-        try:
-            found = match(rounds, matching_target(rounds, target, answers), same_target)
-        except WrongTarget:
-            if is_sheet(target):
-                raise InputError(
-                    "The target is a labelling sheet. Give several sheets as one list."
-                ) from None
-            raise
-        rounds = [_with_classes(each, found.file) for each in rounds]
-        regrouped = regrouped_target(rounds[-1].design, found.file, target, answers)
-    elif _changes(rounds[-1].design, answers):
-        raise NeedsTarget("Groups are read from the target. Give the file that the sheet was drawn from.")
-    elif not all(
-        each.design.positive or each.design.answers.keys() & {"bounds", "classes"} for each in rounds
-    ):
-        raise needs_target("A sheet of version 1 does not open alone")
-    return _pooled(with_blanks_settled(rounds, blank, down_to), found, regrouped)
-
-
-def rounds_of(sheets: Any, tab: str | None = None) -> list[Round]:
-    """The rounds in one sheet or in a list of them, each a file, a frame or a `FilledSheet`."""
-    several = isinstance(sheets, list | tuple) and not any(isinstance(each, dict | list) for each in sheets)
-    return gathered(
-        found
-        for each in (sheets if several else [sheets])
-        for found in (each.rounds if isinstance(each, FilledSheet) else rounds_in(each, tab))
-    )
-
-
-def target_answers(sheet: Source | FilledSheet, tab: str | None = None) -> dict[str, Any]:
-    """How a sheet's target was read, so that reading that file again asks nothing. Its decimal mark may differ."""
-    answers = rounds_of(sheet, tab)[-1].design.answers
-    return {name: answer for name, answer in answers.items() if name != "decimal"}
-
-
-def together(sheets: FilledSheet | Iterable[FilledSheet]) -> FilledSheet | None:
-    """Sheets that were read apart, as one. None if there are none."""
-    several = list(sheets) if isinstance(sheets, list | tuple) else [sheets]
-    if not all(isinstance(each, FilledSheet) for each in several):
-        raise InputError("earlier must be a list of filled sheets, each as read_sheet returns it.")
-    read: list[Any] = several
-    if len(read) < 2:
-        return next(iter(read), None)
-    rounds = rounds_of(read)
-    last = next((each for each in reversed(read) if each._match), None)
-    if last is None:
-        return _pooled(rounds, None, None)
-    return _pooled(rounds, match(rounds, last._match.file, bool(last._match.doubts)), last._regrouped)
-
-
-def matching_target(rounds: list[Round], target: Source, answers: dict[str, Any]) -> TargetFile:
-    """The target, read as it was for the latest sheet."""
-    _changes(rounds[-1].design, answers)
-    return target_of(rounds[-1].design, target, answers.get("decimal"))
-
-
-def _with_classes(sheet: Round, file: TargetFile) -> Round:
-    """A sheet of version 1 takes the names of its classes from the target."""
-    return replace(sheet, design=replace(sheet.design, positive=file.positive, classes=file.classes))
-
-
-def _changes(design: SheetDesign, answers: dict[str, Any]) -> bool:
-    """Whether `answers` regroup the rows. Any other change would part the labels from what they were given for."""
-    changed = [
-        name
-        for name, value in checked_answers(answers).items()
-        if _spelled(as_answer(value)) != _spelled(design.answers.get(name, ""))
-        and name != "decimal"
-        and not (name == "classes" and value == ALL and name in design.answers)
-    ]
-    for name in changed:
-        if name not in GROUPING or design.labelled != "rows":
-            was = f"{name} {design.answers[name]!r}" if design.answers.get(name) else f"no {name}"
-            raise InputError(
-                f"The sheet was drawn with {was}, and cannot be read with another. Leave {name} out."
-            )
-    return bool(changed)
-
-
-def _spelled(answer: str | tuple[str, ...]) -> str:
-    return (answer if isinstance(answer, str) else ",".join(answer)).casefold()
-
-
-def regrouped_target(
-    design: SheetDesign, file: TargetFile, target: Source, answers: dict[str, Any]
-) -> TargetFile | None:
-    """The target in the groups that `answers` ask for. None if those are the sheet's own."""
-    if not _changes(design, answers):
-        return None
-    kept = {k: v for k, v in design.answers.items() if k not in GROUPING or not answers.get("group")}
-    new = open_target(
-        target,
-        design.topic,
-        kept | {k: answers[k] for k in (*GROUPING, "decimal") if k in answers},
-        pinned=True,
-    )
-    return replace(new, counted=new.counted.assign(**file.counted.filter(["score"])))
-
-
-def _pooled(rounds: list[Round], found: Match | None, regrouped: TargetFile | None) -> FilledSheet:
-    pool = pooled(rounds, found, regrouped)
-    sampling, bands = pooled_design(each.design for each in rounds)
-    thresholds = [each.design.threshold for each in rounds if each.design.threshold is not None]
-    cuts = {
-        "bands": bands if DESIGNS[sampling].uses_bands else None,
-        "threshold": thresholds[-1] if thresholds else None,
-    }
-    return FilledSheet(
-        _rows=pool.rows,
-        _refusal=pool.refusal,
-        design={"sampling": sampling} | ({} if pool.rows.classes else cuts),
-        labelled=pool.labelled,
-        notes=pool.notes,
-        warnings=pool.doubts,
-        rounds=rounds,
-        _match=found,
-        _regrouped=regrouped,
-        waiting=pool.waiting,
-    )

@@ -1,6 +1,7 @@
 """The labelling sheet as a saved format. Every later release must read what this one writes.
 
 Around the target's own columns, a sheet has these of its own. Version 1 lacks the last two.
+Version 3 is written only for a target that has rows with no output, and adds their number to the design.
 
 - `quantlab_id`: the row's number in the target file, and check digits, as in `row17-3fa9`.
 - `label`: for the labeller.
@@ -23,15 +24,16 @@ import pandas as pd
 from quantlab.arrays import IntArray
 from quantlab.counts.columns import as_numbers
 from quantlab.counts.grid import levels
+from quantlab.counts.tallies import Outcome
 from quantlab.errors import InputError
 from quantlab.readers.files import SHEET_MARK
 
-VERSION = 2
+VERSION = 3
 ID, LABEL, ORDER, DESIGN = "quantlab_id", "label", "quantlab_order", SHEET_MARK
 KEY, HISTOGRAM = "quantlab_key", "quantlab_target"
 OWN_COLUMNS = (ID, LABEL, ORDER, DESIGN, KEY, HISTOGRAM)
 NO_SCORE = -1e30
-"""Stands for the score of a row that the judge did not rate, and that still counts."""
+"""Stands for the score of a row with no output."""
 _SCRAMBLE = 0x9E3779B1
 """Odd, so that multiplying by it permutes the numbers below 2³²."""
 
@@ -62,6 +64,7 @@ _FIELDS: dict[str, Callable[[str], Any]] = {
     "question": str,
     "doubts": _numbers,
     "weights": _numbers,
+    "no_output": int,
 }
 """How to read each field of a `SheetDesign` from its text."""
 
@@ -77,7 +80,7 @@ class SheetDesign:
     size: int
     """The sheet's rows."""
     rows: int
-    """The target's rows."""
+    """How many of the target's rows are recorded: those with an output, or with ratings all of them."""
     target: str
     """The target's `fingerprint`."""
     bands: tuple[float, ...] | None = None
@@ -103,9 +106,15 @@ class SheetDesign:
     """With `positive`, the names that a labeller may write."""
     question: str = "overall"
     doubts: tuple[float, ...] = ()
-    """For a draw by weight, the factor on the weights in each of this sheet's own bands."""
+    """For a draw by weight, the factor on the weights in each of this sheet's own bands, with any no output last."""
     weights: tuple[float, ...] = ()
     """The target's `weight_sums`."""
+    no_output: int = 0
+    """The target's other rows, which could be drawn too."""
+
+    @property
+    def outcome(self) -> Outcome:
+        return outcome_of(self.answers)
 
     @property
     def cuts(self) -> tuple[float, ...]:
@@ -114,7 +123,7 @@ class SheetDesign:
 
     def encoded(self) -> str:
         """As a URL's query, which has no comma, quote or space for a spreadsheet to act on."""
-        pairs = [("version", str(VERSION))]
+        pairs = [("version", "3" if self.no_output else "2")]
         for name in _FIELDS:
             value = getattr(self, name)
             if value != self.__dataclass_fields__[name].default:
@@ -209,12 +218,22 @@ def weight_sums(rows: pd.DataFrame) -> tuple[float, ...]:
     return tuple(float(f"{(rows['weight'].astype(np.float64) ** power).sum():.6g}") for power in (1, 2))
 
 
+def outcome_of(answers: Mapping[str, Any]) -> Outcome:
+    """What a label is, in a target that was read with these answers."""
+    return "rating" if "bounds" in answers else "classes" if "classes" in answers else "share"
+
+
 def bands_of(rows: pd.DataFrame, design: SheetDesign) -> IntArray:
-    """Each row's predicted class, verdict or score band, by the rule that gives it its level in a tally."""
-    output = as_numbers(output_of(rows))
-    if "classes" in design.answers:
-        return output.astype(np.int64)
-    return levels(output, np.array(design.bands or (0.5,)))
+    """Each row's predicted class, verdict or score band, by the rule of a tally's levels. With no output, −1."""
+    output = output_of(rows)
+    known = as_numbers(output.fillna(0))
+    band = known if design.outcome == "classes" else levels(known, np.array(design.bands or (0.5,)))
+    return np.where(output.isna(), -1, band).astype(np.int64)
+
+
+def scores_of(rows: pd.DataFrame) -> pd.Series:
+    """Each row's output as a sheet's key holds it."""
+    return output_of(rows).astype(np.float64).fillna(NO_SCORE)
 
 
 def output_of(rows: pd.DataFrame) -> pd.Series:

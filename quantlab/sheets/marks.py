@@ -1,4 +1,8 @@
-"""What the labeller's marks mean, and whether the marked rows are still a random sample."""
+"""What the labeller's marks mean.
+
+Only the top of a sheet is sure to be a random sample. So a row above the last filled one that has no label is
+unsure, and the interval lets it have any label. The rows below are simply unlabelled.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,7 +19,7 @@ from quantlab.sheets.format import DESIGN, LABEL, ORDER, SheetDesign
 from quantlab.sheets.rounds import Round
 from quantlab.texts import TEXT
 
-BLANKS = ("no", "yes", "unlabelled")
+BLANKS = ("no", "yes", "unlabelled", "unsure")
 """What an empty label can mean."""
 
 
@@ -24,15 +28,16 @@ class Marks:
     """One sheet's labels, by position in the file that it was drawn from."""
 
     labels: pd.Series
+    """1 or 0, a class's place, or a rating; NaN for a row that is unsure."""
     note: str
     doubts: tuple[str, ...]
 
 
 def instruction(design: SheetDesign) -> str:
     """What the labeller is to write."""
-    if "bounds" in design.answers:
+    if design.outcome == "rating":
         return "Write each row's rating, from {:g} to {:g}.".format(*_bounds(design))
-    if "classes" in design.answers:
+    if design.outcome == "classes":
         return f"Write each row's true class: {words.listed(design.classes, most=20)}."
     name = words.listed([design.positive])
     if design.positive.isdecimal() and design.positive != "1":
@@ -51,31 +56,32 @@ def on_topic(design: SheetDesign) -> str:
 
 
 def read_marks(sheet: Round) -> Marks:
-    """The labels (1 or 0, a class's place, or a rating), how each spelling was taken, and what casts doubt on them."""
-    texts = sheet.rows["mark"][sheet.rows["mark"] != ""]
+    """The labels, how each spelling was taken, and which rows still want a label."""
     labels, meanings = _labels(sheet)
-    doubts = []
-    if len(unsure := texts.drop(labels.index)):
-        doubts.append(
-            f"Left unlabelled: {words.rows(len(unsure))} marked {words.listed(unsure.unique())}. If hard cases "
-            "are more often positive, or less, the estimate is off. Give them a label if you can."
-        )
-    places = sheet.rows["order"][texts.index]
-    if (gaps := places.max() - places.count()) > 0:  # Only the top of a sheet is sure to be a random sample.
-        doubts.append(
-            f"The labels have gaps: {words.rows(gaps)} above the last labelled one "
-            f"{'has' if gaps == 1 else 'have'} none, in the order of {ORDER}. If rows were picked or skipped "
-            "for what they hold, the rest are no longer a random sample."
-        )
+    order = sheet.rows["order"]
+    passed_over = sheet.blank != "unlabelled" or _one_sided(sheet)
+    seen = (sheet.rows["mark"] != "") | ((order < sheet.last_filled) & passed_over)
     said = _said(labels, meanings, sheet.design)
     note = f"{len(labels):,} of the sheet's {words.rows(sheet.design.size)} have a label{said}."
-    return Marks(labels, note, tuple(doubts))
+    if sheet.deleted:
+        note += f" Deleted above the last filled row, and left unlabelled: {words.rows(sheet.deleted)}."
+    doubts: tuple[str, ...] = ()
+    if len(unsure := order[seen].drop(labels.index).sort_values()):
+        places = ", ".join(f"{place:.0f}" for place in unsure.head(10)) + (
+            " and more" if len(unsure) > 10 else ""
+        )
+        which = f"Skipped or marked unsure: {words.rows(len(unsure))} of the sheet ({ORDER} {places})."
+        if len(unsure) == 1:
+            note += f" {which}"
+        else:
+            doubts = (f"{which} Give them a label to narrow the interval.",)
+    return Marks(labels.reindex(order[seen].sort_values().index), note, doubts)
 
 
 def _said(labels: pd.Series, meanings: dict[str, float], design: SheetDesign) -> str:
-    if "bounds" in design.answers:
+    if design.outcome == "rating":
         return f", from {labels.min():g} to {labels.max():g}" if len(labels) else ""
-    if "classes" in design.answers:
+    if design.outcome == "classes":
         return ": " + ", ".join(
             f"{(labels == at).sum():,} {name!r}" for at, name in enumerate(design.classes)
         )
@@ -91,13 +97,7 @@ def with_blanks_settled(rounds: list[Round], blank: Any, down_to: Any) -> list[R
 
     `blank` and `down_to` are lists with an entry for each round, or else speak of the rounds in doubt.
     """
-    if rounds[0].design.answers.keys() & {"bounds", "classes"}:
-        if blank not in (None, "unlabelled"):
-            raise InputError(
-                "blank is for a yes/no label. Write a class or rating in each row that was looked at."
-            )
-        return rounds
-    doubtful = [not each.settled and _one_sided(each) for each in rounds]
+    doubtful = [each.blank is None and (each.deleted > 1 or _one_sided(each)) for each in rounds]
     meant = doubtful if any(doubtful) else [len(rounds) == 1] * len(rounds)
     if np.ndim(down_to) == 0 and down_to is not None and sum(meant) > 1:
         raise InputError(
@@ -118,30 +118,52 @@ def _for_each(name: str, answer: Any, meant: list[bool]) -> list[Any]:
 
 def _one_sided(sheet: Round) -> bool:
     """Whether hardly any class but one is written, with empty cells between. A rare class is often absent."""
+    if sheet.design.outcome != "share":
+        return False
     labels, rows = _labels(sheet)[0], sheet.rows
     between = ((rows["mark"] == "") & (rows["order"] < rows["order"][labels.index].max())).sum()
     positives, negatives = labels.sum(), (labels == 0).sum()
     return bool((between > 3 * negatives and positives > 3 * negatives) or (between > 2 and not positives))
 
 
-def _settled(sheet: Round, name: str, doubtful: bool, blank: str | None, down_to: float | None) -> Round:
-    rows, labels = sheet.rows, _labels(sheet)[0]
-    last = rows["order"][rows["mark"] != ""].max()
-    if blank is None and doubtful:
-        written, other = ("positive", "no") if labels.any() else ("negative", "yes")
-        raise AmbiguousInput(
-            f"In {name}, {words.rows((labels == labels.max()).sum())} of the first {words.number(last)} are "
-            f"marked {written}, and nearly all the others are blank. Does a blank mean {other}, or that the "
-            "row is unlabelled?",
+def _question(sheet: Round, name: str) -> AmbiguousInput:
+    labels = _labels(sheet)[0]
+    written, other = ("positive", "no") if labels.mean() > 0.5 else ("negative", "yes")
+    if sheet.deleted > 1:
+        return AmbiguousInput(
+            f"In {name}, {words.rows(sheet.deleted)} above the last filled one have been deleted. Were they left "
+            "unlabelled without a look, as when someone else has them, or removed for what they hold?",
             "blank",
-            (other, "unlabelled"),
+            (other if sheet.design.outcome == "share" and labels.nunique() == 1 else "unsure", "unlabelled"),
         )
-    if blank not in (None, *BLANKS):
-        raise InputError(f"blank must be one of {words.listed(BLANKS)}, not {blank!r}.")
+    return AmbiguousInput(
+        f"In {name}, {words.rows((labels == (written == 'positive')).sum())} of the first "
+        f"{words.number(sheet.last_filled)} are marked {written}, and nearly all the others are blank. Does a "
+        f"blank mean {other}, or that the row is unlabelled?",
+        "blank",
+        (other, "unlabelled"),
+    )
+
+
+def _settled(sheet: Round, name: str, doubtful: bool, blank: str | None, down_to: float | None) -> Round:
+    rows, last = sheet.rows, sheet.last_filled
     if blank is None:
+        if doubtful:
+            raise _question(sheet, name)
         return sheet
-    if blank == "unlabelled":
-        return replace(sheet, settled=True)
+    if blank not in BLANKS:
+        raise InputError(f"blank must be one of {words.listed(BLANKS)}, not {blank!r}.")
+    if sheet.deleted > 1 and blank != "unlabelled":
+        raise InputError(
+            f"The {words.rows(sheet.deleted)} deleted from {name} must count too, or the rest are no random "
+            "sample. Give the sheet as it was downloaded together with this one, to bring them back."
+        )
+    if blank not in _BLANK_MARKS:
+        return replace(sheet, blank=blank)
+    if sheet.design.outcome != "share":
+        raise InputError(
+            f"blank {blank!r} is for a yes/no label. Write a class or rating in each row that was looked at."
+        )
     if down_to is None:
         raise AmbiguousInput(
             f"Down to which row of {name} did you look, by its column {ORDER}? It has "
@@ -151,7 +173,7 @@ def _settled(sheet: Round, name: str, doubtful: bool, blank: str | None, down_to
         )
     end = checked_number("down_to", down_to, low=1 if np.isnan(last) else last, high=sheet.design.size)
     meant = (rows["mark"] == "") & (rows["order"] <= end)
-    return replace(sheet, rows=rows.assign(mark=rows["mark"].mask(meant, _BLANK_MARKS[blank])), settled=True)
+    return replace(sheet, rows=rows.assign(mark=rows["mark"].mask(meant, _BLANK_MARKS[blank])), blank=blank)
 
 
 _BLANK_MARKS = {"no": "(blank: no)", "yes": "(blank: yes)"}
@@ -162,7 +184,7 @@ def _labels(sheet: Round) -> tuple[pd.Series, dict[str, float]]:
     spellings = list(texts.value_counts().index)
     meanings = _meanings(spellings, sheet.design)
     if odd := [text for text in spellings if text not in meanings]:
-        fault = "are no rating on its scale" if "bounds" in sheet.design.answers else "name no class"
+        fault = "are no rating on its scale" if sheet.design.outcome == "rating" else "name no class"
         raise InputError(
             f"The sheet has labels that {fault}: {words.listed(odd)}. {instruction(sheet.design)} Use "
             f"the column {LABEL!r}, and leave the rest empty."
@@ -174,13 +196,13 @@ def _meanings(texts: list[str], design: SheetDesign) -> dict[str, float]:
     """The target's own class names come first; then 1 and 0; then any other way of saying yes and no."""
     keys = {text: vocabulary.class_key(text) for text in texts}
     unsure = {text: np.nan for text, key in keys.items() if vocabulary.is_failure(key)}
-    if "bounds" in design.answers:
+    if design.outcome == "rating":
         low, high = _bounds(design)
         ratings = pd.to_numeric(pd.Series(texts, texts, dtype=TEXT).str.replace(",", "."), errors="coerce")
         if (low, high) == (0, 1):  # A win rate.
             ratings = ratings.fillna(ratings.index.to_series().map(points_of).astype(float))
         return unsure | dict(ratings[ratings.between(low, high)])
-    if "classes" in design.answers:
+    if design.outcome == "classes":
         places = {vocabulary.class_key(name): at for at, name in enumerate(design.classes)}
         return unsure | {text: places[key] for text, key in keys.items() if key in places}
     positive = vocabulary.class_key(design.positive)
@@ -200,27 +222,17 @@ def _bounds(design: SheetDesign) -> tuple[float, ...]:
     return tuple(map(float, design.answers["bounds"]))
 
 
-def whole_entities(labels: pd.Series, entity: pd.Series) -> tuple[pd.Series, str, tuple[str, ...]]:
-    """The labels to use, whether they still amount to whole entities, and why not.
+def whole_entities(labels: pd.Series, entity: pd.Series) -> tuple[pd.Series, tuple[str, ...]]:
+    """The labels of whole entities, from `labels` in the sheet's order, and a note on any that are left out.
 
-    One open entity is where the labeller stopped. Leaving out several would favour the short and the positive.
+    The last entity is where the labeller stopped. Leaving out other unfinished ones would favour the short and
+    the positive, so their other rows are unsure.
     """
-    seen = labels.reindex(entity.index).groupby(entity, observed=True).agg(["size", "count", "sum"])
-    partly = seen[(seen["count"] > 0) & (seen["count"] < seen["size"])]
-    open_ = partly.index[partly["sum"] == 0]
-    if len(open_) > 1 or len(open_) == (seen["count"] > 0).sum():
-        return labels, "rows", (
-            f"Not finished: {words.listed(open_)}. So the labels count as single rows, and a rollup rests on "
-            "a model. Finish those entities to be rid of it.",
-        )  # fmt: skip
-    doubts = (
-        [f"The entity {words.listed(open_)} is not finished, so its labels are left out."]
-        if len(open_)
-        else []
+    begun = entity[labels.index]
+    last = entity.index[entity == begun.iloc[-1]]
+    whole = labels.reindex(entity.index[entity.isin(begun)])
+    if last.isin(labels.index).all() or whole[last].any() or begun.nunique() == 1:
+        return whole, ()
+    return whole.drop(last), (
+        f"The entity {words.listed(begun.tail(1))} is not finished, so it is left out.",
     )
-    if len(partly) - len(open_) > 1:
-        doubts.append(
-            "Several entities are labelled only as far as a positive row. That settles the share of "
-            "entities, but do not rely on these labels for the share of rows."
-        )
-    return labels[~entity[labels.index].isin(open_)], "entities", tuple(doubts)

@@ -14,11 +14,11 @@ from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers.sources import Source
 from quantlab.readers.values import text_of
 from quantlab.sheets.format import (
-    NO_SCORE,
     SheetDesign,
     fingerprint,
     group_print,
     output_of,
+    scores_of,
     weight_sums,
 )
 from quantlab.sheets.marks import on_topic
@@ -56,7 +56,7 @@ def target_of(design: SheetDesign, target: Source, decimal: str | None) -> Targe
     answers = {**design.answers, "decimal": decimal or design.answers.get("decimal")}
     try:
         file = open_target(target, design.topic, answers, pinned=True)
-        if len(file.rows) == design.rows + 1:  # Version 1 took any last row named Total for a summary.
+        if len(file.recorded) == design.rows + 1:  # Version 1 took any last row named Total for a summary.
             return open_target(target, design.topic, answers | {"last_row": "summary"}, pinned=True)
     except InputError as error:
         if isinstance(error, AmbiguousInput) and error.argument == "decimal":
@@ -69,9 +69,11 @@ def target_of(design: SheetDesign, target: Source, decimal: str | None) -> Targe
 
 def match(rounds: list[Round], file: TargetFile, same_target: bool = False) -> Match:
     """Place every sheet's rows, or refuse the file. `same_target` vouches for one that cannot be checked."""
-    latest, exact = rounds[-1].design, fingerprint(file.rows)
-    if len(file.rows) != latest.rows:
-        raise _wrong(latest, f"this one has {len(file.rows):,}")
+    latest, exact = rounds[-1].design, fingerprint(file.recorded)
+    no_output = len(file.rows) - len(file.recorded)
+    if len(file.recorded) != latest.rows or latest.no_output not in (0, no_output):
+        without = f", {no_output:,} of them with no output" if no_output else ""
+        raise _wrong(latest, f"this one has {len(file.rows):,}{without}")
     slack = _rounding(file) + 2 * max(each.design.slack for each in rounds)
     moves: dict[str, pd.Series] = {}
     verified = any(each.design.target == exact for each in rounds)
@@ -104,7 +106,9 @@ def _pilot(rounds: list[Round], file: TargetFile, drawn: pd.Index) -> pd.Series:
     size = max(each.design.pilot for each in rounds)
     if not size:
         return file.labels.iloc[:0]
-    pilot = file.labels if len(file.labels) == size else file.labels.drop(drawn, errors="ignore")
+    first = next(each.design for each in rounds if each.design.pilot)
+    labels = file.labels if first.no_output else file.labels.filter(file.recorded.index)
+    pilot = labels if len(labels) == size else labels.drop(drawn, errors="ignore")
     if len(pilot) != size:
         raise InputError(
             f"The sheet adds to {words.rows(size, 'label')} in the target file, which now has {len(pilot):,} "
@@ -116,9 +120,9 @@ def _pilot(rounds: list[Round], file: TargetFile, drawn: pd.Index) -> pd.Series:
 def _by_histogram(rounds: list[Round], found: Match, same_target: bool) -> Match:
     """Check the file's scores against a sheet's histogram, and undo their rounding."""
     latest, file = rounds[-1].design, found.file
-    if latest.groups not in ("", group_print(file.rows)):
+    if latest.groups not in ("", group_print(file.recorded)):
         raise _wrong(latest, "this one has as many, but other groups")
-    if not np.allclose(weight_sums(file.rows), latest.weights, rtol=WEIGHT_ROUNDING, atol=0):
+    if not np.allclose(weight_sums(file.recorded), latest.weights, rtol=WEIGHT_ROUNDING, atol=0):
         raise _wrong(latest, "this one has as many, but other weights")
     histogram = next((each.histogram for each in reversed(rounds) if each.histogram), None)
     if histogram is None:
@@ -131,15 +135,15 @@ def _by_histogram(rounds: list[Round], found: Match, same_target: bool) -> Match
                 [True],
             )
         doubt = (
-            "The target's scores could not be checked against the sheet. If they changed by more than slight "
-            "rounding, the estimate is off."
+            "The sheet does not record the target's scores, so they could not be checked. The estimate rests on "
+            "your word that they are the same."
         )
         return replace(found, slack=0.0, doubts=(doubt,))
-    known = _once([each.rows.set_axis(place) for each, place in zip(rounds, found.places, strict=True)])[
-        "score"
-    ].dropna()
-    output = output_of(file.rows)
-    scores = histogram.restored(output, known, found.pilot.index.difference(known.index), found.slack)
+    output = output_of(file.recorded)
+    drawn = _once([each.rows.set_axis(place) for each, place in zip(rounds, found.places, strict=True)])
+    known = drawn["score"].dropna().filter(output.index)
+    pilot = found.pilot.index.intersection(output.index).difference(known.index)
+    scores = histogram.restored(output, known, pilot, found.slack)
     if scores is None:
         raise _wrong(latest, "this one has as many, but other scores")
     restored = replace(file, counted=file.counted.assign(**{output.name: scores}))
@@ -150,7 +154,7 @@ def _rounding(file: TargetFile) -> float:
     """How far rounding to the file's own number of decimals or digits can have moved a score."""
     if "score" not in file.rows:
         return 0.0
-    scores = np.setdiff1d(file.rows["score"].to_numpy(np.float64), [NO_SCORE])
+    scores = file.rows["score"].dropna().unique().astype(np.float64)
     largest = float(np.abs(scores).max(initial=0))
     if file.answers.get("scale") == "logits":
         half = _half_unit(logit(scores[(scores > 1e-6) & (scores < 1 - 1e-6)])) / 4
@@ -178,7 +182,7 @@ def _by_original_order(wanted: str, shown: pd.DataFrame, file: TargetFile) -> pd
     The sheet's own columns must bear that out, or else the scores were sorted apart from their rows.
     """
     for order in _orders(file.table):
-        rows = file.rows.reindex(order).reset_index(drop=True).dropna()
+        rows = file.recorded.reindex(order).reset_index(drop=True).dropna()
         if fingerprint(rows) == wanted:
             ours, theirs, usable = _side_by_side(shown, file)
             places = order[shown.index]
@@ -213,7 +217,7 @@ def _by_columns(
     design: SheetDesign,
 ) -> pd.Series:
     """By an id column; else by position; else among the rows that agree in every column and in score."""
-    (ours, theirs, usable), output = _side_by_side(shown, file), output_of(file.rows)
+    (ours, theirs, usable), output = _side_by_side(shown, file), scores_of(file.rows)
     # A column of fractions may have been rounded too, so it is no id.
     ids = [
         name for name in theirs if theirs[name].is_unique and not theirs[name].str.fullmatch(_FRACTION).any()
@@ -277,6 +281,6 @@ def _comparable(column: pd.Series) -> pd.Series:
 
 def _wrong(design: SheetDesign, found: str) -> WrongTarget:
     return WrongTarget(
-        f"This is not the target that the sheet was drawn from, which had {words.rows(design.rows)}"
+        f"This is not the target that the sheet was drawn from, which had {words.rows(design.rows + design.no_output)}"
         f"{on_topic(design)}; {found.rstrip('.')}. Use the original file."
     )

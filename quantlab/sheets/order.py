@@ -9,6 +9,8 @@ import pandas as pd
 
 from quantlab.sheets.rounds import Round
 
+NO_OUTPUT_BAND = "with no output"
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SheetOrder:
@@ -34,6 +36,8 @@ class SheetOrder:
     question: str = "overall"
     outcome: str = "share"
     """What a label is: `"share"` for yes or no, `"classes"` or `"rating"`."""
+    band_names: tuple[str, ...] = field(default=(), repr=False)
+    """The bands that `allocation` is for, within each group. Empty where the classifier's output plays no part."""
     band_factors: tuple[float, ...] = field(default=(), repr=False)
     """For a draw by weight, the factor on the weights in each band."""
     groups: pd.Index | None = field(default=None, repr=False)
@@ -46,13 +50,15 @@ class SheetOrder:
     """The `sampling` and `bands` of labels in the target file itself, if the sheet adds to those."""
 
 
-def band_names(bands: tuple[float, ...] | None) -> list[str]:
-    """What to call each band, or each verdict where there are no bands.
+def band_names(bands: tuple[float, ...] | None, classes: tuple[str, ...] | None = None) -> tuple[str, ...]:
+    """What to call each predicted class, each band, or each verdict where there are no bands.
 
     >>> band_names((0.2, 0.6))
-    ['scored up to 0.2', 'scored 0.2 to 0.6', 'scored above 0.6']
+    ('scored up to 0.2', 'scored 0.2 to 0.6', 'scored above 0.6')
     """
+    if classes:
+        return tuple(f"predicted {name!r}" for name in classes)
     if bands is None:
-        return ["unflagged", "flagged"]
+        return "unflagged", "flagged"
     middle = [f"scored {low:.12g} to {high:.12g}" for low, high in pairwise(bands)]
-    return [f"scored up to {bands[0]:.12g}", *middle, f"scored above {bands[-1]:.12g}"]
+    return f"scored up to {bands[0]:.12g}", *middle, f"scored above {bands[-1]:.12g}"

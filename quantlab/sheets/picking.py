@@ -1,5 +1,7 @@
 """Which rows a sheet gets, in an order in which any first part of them is a random sample too."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -10,32 +12,40 @@ from quantlab.counts.names import positions
 from quantlab.errors import InputError
 from quantlab.sheets.chances import first_arrivals, rates
 from quantlab.sheets.format import SheetDesign, bands_of
-from quantlab.sheets.order import band_names
+from quantlab.sheets.order import NO_OUTPUT_BAND, band_names
 
 MAX_SHEET_ROWS = 1_000_000
 """Spreadsheets hold little more."""
+
+
+class Allotment(NamedTuple):
+    """The labels for each band of each group. See `SheetOrder`."""
+
+    allocation: tuple[int, ...]
+    band_names: tuple[str, ...] = ()
+    groups: pd.Index | None = None
 
 
 def pick(
     rows: pd.DataFrame,
     taken: NDArray[np.bool_],
     design: SheetDesign,
-    allocation: tuple[int, ...],
-    groups: pd.Index | None,
+    wanted: Allotment,
     rng: np.random.Generator,
 ) -> IntArray:
-    """The index of the rows that are drawn from those not `taken`. `groups` are those that `allocation` is for."""
+    """The index of the rows that are drawn from those not `taken`."""
+    allocation, names, groups = wanted.allocation, wanted.band_names or ("in all",), wanted.groups
     if design.labelled != "rows":
         return _whole(rows, taken, design.labelled, sum(allocation), rng)
-    free, stratum, names = rows[~taken], np.zeros((~taken).sum(), dtype=np.int64), ["in all"]
-    if len(allocation) > (1 if groups is None else len(groups)):
-        stratum, names = bands_of(free, design), band_names(design.bands)
-        names = [f"predicted {name!r}" for name in design.classes] if "classes" in design.answers else names
+    free, stratum = rows[~taken], np.zeros((~taken).sum(), dtype=np.int64)
+    if len(names) > 1:
+        stratum = bands_of(free, design)
+        if design.outcome == "classes" and names[: len(design.classes)] != band_names(None, design.classes):
+            raise InputError("The plan was made for a target with other classes. Plan with this target.")
+        stratum[stratum < 0] = names.index(NO_OUTPUT_BAND) if NO_OUTPUT_BAND in names else 0
     if groups is not None:
         stratum = stratum + len(names) * _places(free, groups)
-        names = [f"of {words.listed([group])} {name}" for group in groups for name in names]
-    if len(names) != len(allocation):
-        raise InputError("The plan was made for a target with other classes. Plan with this target.")
+        names = tuple(f"of {words.listed([group])} {name}" for group in groups for name in names)
     inside = [np.flatnonzero(stratum == at) for at in range(len(allocation))]
     for size, offered, name in zip(allocation, inside, names, strict=True):
         if size > len(offered):

@@ -1,19 +1,20 @@
 """The labels of several rounds, counted together with the rest of the target."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from quantlab import words
-from quantlab.counts import Tally
 from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
 from quantlab.sheets.chances import chances
-from quantlab.sheets.format import LABEL, SheetDesign, bands_of
+from quantlab.sheets.filled import FilledSheet
+from quantlab.sheets.format import LABEL, NO_SCORE, SheetDesign, bands_of
 from quantlab.sheets.marks import instruction, on_topic, read_marks, whole_entities
 from quantlab.sheets.matching import Match
 from quantlab.sheets.rounds import Round, disagreement, pooled_design
-from quantlab.sheets.target_file import TargetFile, counted
+from quantlab.sheets.target_file import UNSURE_LABEL, TargetFile, counted
 from quantlab.texts import TEXT
 
 
@@ -21,70 +22,93 @@ class NeedsTarget(InputError):
     """The sheet does not open alone."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Pool:
-    rows: Tally
-    waiting: Tally | None
-    """The rows that are on a sheet, and have no label."""
-    labelled: str
-    notes: tuple[str, ...]
-    doubts: tuple[str, ...]
-    refusal: str
-    """Why `rows` must not be used until further sheets have joined these."""
-
-
-def pooled(rounds: list[Round], found: Match | None, regrouped: TargetFile | None) -> Pool:
+def pooled(rounds: list[Round], found: Match | None, regrouped: TargetFile | None) -> FilledSheet:
     """With the target that was `found`, or else with the histogram that the sheets carry."""
-    sampling, bands = pooled_design(each.design for each in rounds)
-    design, marks = (
-        replace(rounds[-1].design, sampling=sampling, bands=bands),
-        [read_marks(x) for x in rounds],
+    designs = [each.design for each in rounds]
+    sampling, bands = pooled_design(designs)
+    design = replace(
+        designs[-1],
+        sampling=sampling,
+        bands=bands,
+        threshold=next((each.threshold for each in reversed(designs) if each.threshold is not None), None),
+        pilot=max(each.pilot for each in designs),
+        no_output=max(each.no_output for each in designs),
     )
-    if all(each.labels.empty for each in marks):
-        raise InputError(
-            f"The sheet has no labels yet. Fill in its column {LABEL!r}, from the top down. {instruction(design)}"
-        )
-    names = [""] if len(rounds) == 1 else [f"Sheet {at + 1}: " for at in range(len(rounds))]
-    notes = [name + each.note for name, each in zip(names, marks, strict=True)]
-    doubts = [name + doubt for name, each in zip(names, marks, strict=True) for doubt in each.doubts]
     places = found.places if found else _places_alone(rounds)
-    placed = [each.labels.set_axis(at[each.labels.index]) for each, at in zip(marks, places, strict=True)]
-    labelled = "rows"
-    if found and design.labelled == "entities":
-        settled = [whole_entities(each, found.file.rows["group"]) for each in placed if len(each)]
-        placed = [each for each, _, _ in settled]
-        labelled = "entities" if all(unit == "entities" for _, unit, _ in settled) else "rows"
-        doubts += [doubt for _, _, unfinished in settled for doubt in unfinished]
-    labels = _one_label_each(placed, rounds, places)
+    placed, notes, doubts = _labels_in_place(rounds, places, found)
+    labels = _one_label_each(placed, rounds, places).astype(object).fillna(UNSURE_LABEL)
+    notes += _notes(design, found, regrouped)
+    if len(labels) + design.pilot >= design.rows + design.no_output:
+        design = replace(
+            design, sampling="random"
+        )  # With every row labelled, the order of the draw plays no part.
     drawn = pd.concat([each.rows["score"].set_axis(at) for each, at in zip(rounds, places, strict=True)])
     drawn = drawn[~drawn.index.duplicated()]
-    cuts = tuple(cut for each in rounds for cut in each.design.cuts)
+    cuts, still_open = (
+        tuple(cut for each in designs for cut in each.cuts),
+        drawn.index.difference(labels.index),
+    )
     if found:
+        file, pilot = regrouped or found.file, found.pilot.drop(labels.index, errors="ignore")
         roles = _design_roles(design, rounds, placed, found)
-        rows = (regrouped or found.file).tally(cuts, label=labels.combine_first(found.pilot), **roles)
-        waiting = (regrouped or found.file).rows.filter(drawn.index.difference(labels.index), axis=0)
+        rows = file.tally(cuts, label=pd.concat([labels, pilot.astype(object)]), **roles)
+        waiting = file.rows.filter(still_open, axis=0)
     else:
         histogram = next(each.histogram for each in reversed(rounds) if each.histogram)
-        lines = histogram.with_labels(drawn[labels.index].to_numpy(), labels.to_numpy())
+        lines = histogram.with_labels(drawn[labels.index], labels, design.no_output)
         rows, output = counted(lines, cuts, design.answers), lines.iloc[:, 0]
-        waiting = drawn.drop(labels.index).astype(output.dtype).to_frame(output.name)
-    notes.append(f"They were drawn {_how(design)}, from {words.rows(design.rows)}{on_topic(design)}.")
-    if pilot := max(each.design.pilot for each in rounds):
-        notes.append(f"The {words.rows(pilot, 'label')} in the target file itself count as a first round.")
+        waiting = drawn[still_open].replace(NO_SCORE, np.nan).astype(output.dtype).to_frame(output.name)
+    missing, how = missing_rounds(rounds), DESIGNS[design.sampling]
+    warnings = (*doubts, *missing, *(found.doubts if found else ()))
+    at = {"bands": bands if how.uses_bands else None, "threshold": design.threshold}
+    needs_them = missing and how.role == "probability"
+    return FilledSheet(
+        design={"sampling": design.sampling} | ({} if rows.classes else at),
+        notes=tuple(notes),
+        warnings=warnings,
+        _rows=replace(rows, warnings=warnings),
+        _refusal=f"{missing[0]} A draw by weight cannot be used without them." if needs_them else "",
+        rounds=rounds,
+        match=found,
+        regrouped=regrouped,
+        waiting=counted(waiting, cuts, design.answers) if len(waiting) else None,
+    )
+
+
+def _labels_in_place(
+    rounds: list[Round], places: list[pd.Series], found: Match | None
+) -> tuple[list[pd.Series], list[str], list[str]]:
+    """Each sheet's labels by their rows' places in the target, and the notes and doubts about them."""
+    placed, notes, doubts = [], [], []
+    for number, (sheet, at) in enumerate(zip(rounds, places, strict=True), 1):
+        marks, name = read_marks(sheet), "" if len(rounds) == 1 else f"Sheet {number}: "
+        labels = marks.labels.set_axis(at[marks.labels.index])
+        notes.append(name + marks.note)
+        doubts += [name + doubt for doubt in marks.doubts]
+        if found and sheet.design.labelled == "entities" and len(labels):
+            labels, unfinished = whole_entities(labels, found.file.rows["group"])
+            notes += unfinished
+        placed.append(labels)
+    if all(labels.isna().all() for labels in placed):
+        raise InputError(
+            f"The sheet has no labels yet. Fill in its column {LABEL!r}, from the top down. "
+            + instruction(rounds[-1].design)
+        )
+    return placed, notes, doubts
+
+
+def _notes(design: SheetDesign, found: Match | None, regrouped: TargetFile | None) -> list[str]:
+    target = words.rows(design.rows + design.no_output) + on_topic(design)
+    notes = [f"They were drawn {_how(design)}, from {target}."]
+    if design.pilot:
+        notes.append(
+            f"The {words.rows(design.pilot, 'label')} in the target file itself count as a first round."
+        )
     elif found and len(found.file.labels):
         notes.append("Labels in the target file itself are not used.")
     if regrouped and regrouped.answers["group"]:
         notes.append(f"The groups are those of column {regrouped.answers['group']!r}.")
-    missing = missing_rounds(rounds)
-    needs_them = missing and DESIGNS[sampling].role == "probability"
-    return Pool(
-        refusal=f"{missing[0]} A draw by weight cannot be used without them." if needs_them else "",
-        rows=rows,
-        waiting=counted(waiting, cuts, design.answers) if len(waiting) else None,
-        labelled=labelled,
-        notes=(*notes, *(found.notes if found else ())),
-        doubts=(*doubts, *missing, *(found.doubts if found else ())),
-    )
+    return [*notes, *(found.notes if found else ())]
 
 
 def _design_roles(
@@ -95,7 +119,7 @@ def _design_roles(
     if role == "stratum":
         names = rows["group"].astype(TEXT)
         if design.bands:
-            names = names + ", band " + (bands_of(rows, design) + 1).astype(str)
+            names = names + ", band " + (np.maximum(bands_of(rows, design), 0) + 1).astype(str)
         return {role: names.reindex(found.file.counted.index, fill_value=names.iloc[0])}
     if role == "probability":
         sizes = [(each.design, len(labels)) for each, labels in zip(rounds, placed, strict=True)]
@@ -114,7 +138,7 @@ def _places_alone(rounds: list[Round]) -> list[pd.Series]:
         or latest.weights
     ):
         raise needs_target("A sheet for weights, clusters or every group does not open alone")
-    if latest.pilot and not latest.positive:
+    if latest.pilot and (latest.no_output or not latest.positive):
         raise needs_target("This sheet adds to labels in the target file, so it does not open alone")
     if not any(each.histogram for each in rounds) or any(each.rows["score"].hasnans for each in rounds):
         raise needs_target("The sheet has lost some of its last two columns, so it does not open alone")
@@ -140,7 +164,7 @@ def _one_label_each(placed: list[pd.Series], rounds: list[Round], places: list[p
                 for position in at.index[at.isin(differ.index[differ])]
             )
         )
-    return labels[~labels.index.duplicated()]
+    return labels.groupby(level=0).first()
 
 
 def missing_rounds(rounds: list[Round]) -> tuple[str, ...]:
@@ -160,6 +184,6 @@ def _how(design: SheetDesign) -> str:
         return "at random" if design.labelled == "rows" else f"at random, as whole {design.labelled}"
     if how.role:
         return "group by group" if how.role == "stratum" else "by weight and doubt"
-    if "classes" in design.answers:
+    if design.outcome == "classes":
         return "by predicted class"
     return "by verdict" if design.bands is None else f"by score, cut at {', '.join(map(repr, design.bands))}"

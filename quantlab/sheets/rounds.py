@@ -26,8 +26,19 @@ class Round:
     shown: pd.DataFrame
     """The target's own columns."""
     histogram: ScoreHistogram | None
-    settled: bool = False
-    """Whether the user has said what an empty label means."""
+    blank: str | None = None
+    """What the user has said that an empty label means."""
+
+    @property
+    def last_filled(self) -> float:
+        """The place in the sheet's order of the last row with a mark. NaN if there is none."""
+        return float(self.rows["order"][self.rows["mark"] != ""].max())
+
+    @property
+    def deleted(self) -> int:
+        """How many of the rows above the last filled one are gone from the sheet."""
+        present = (~(self.rows["order"] > self.last_filled)).sum()
+        return int(np.fmax(self.last_filled - present, 0))
 
 
 def rounds_in(sheet: Source, tab: str | None) -> list[Round]:
@@ -118,7 +129,8 @@ def _round(design: SheetDesign, table: pd.DataFrame) -> Round:
     dashes = marks.isin(["-", "–", "—"]) & ~marks.eq("+").any()  # A dash means no only beside a plus.
     rows = pd.DataFrame(
         {
-            "order": order if order.notna().any() else np.arange(1, len(order) + 1),
+            # Without the column of the order, nothing shows that deleted rows came after the others.
+            "order": order if order.notna().any() else np.arange(design.size - len(order), design.size) + 1,
             "score": [design.score(position, text_of(key)) for position, key in own[KEY].items()],
             "mark": marks.mask(marks.map(vocabulary.is_blank).astype(bool) | dashes, ""),
         },
@@ -143,7 +155,7 @@ def _merged(first: Round, second: Round) -> Round:
         rows=kept,
         shown=shown,
         histogram=first.histogram or second.histogram,
-        settled=first.settled and second.settled,
+        blank=first.blank if first.blank == second.blank else None,
     )
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from quantlab.arrays import FloatArray, IntArray
 from quantlab.counts.grid import cuts_with, levels
-from quantlab.sheets.format import output_of
+from quantlab.sheets.format import NO_SCORE, output_of
 
 LONGEST = 32_000
 """A spreadsheet's cell holds little more text."""
@@ -56,20 +56,24 @@ class ScoreHistogram:
         whole = unpacker.eof and text[0] in _KINDS
         return cls(text[0], pd.DataFrame(columns.T, columns=_COLUMNS)) if whole else None
 
-    def with_labels(self, scores: FloatArray, labels: FloatArray) -> pd.DataFrame:
-        """The target as lines that stand for `count` rows each, among them the rows with these labels."""
-        cells = self.cells
-        unlabelled = cells["rows"] - cells["negatives"] - cells["positives"] - self._rows_with(scores)
+    def with_labels(self, scores: pd.Series, labels: pd.Series, no_output: int) -> pd.DataFrame:
+        """The target as lines that stand for `count` rows each, among them the rows with these labels.
+
+        `no_output` is the number of rows that the histogram leaves out.
+        """
+        cells, (name, precision) = self.cells, _KINDS[self.kind]
+        recorded = scores[scores != NO_SCORE] if no_output else scores
+        unlabelled = cells["rows"] - cells["negatives"] - cells["positives"] - self._rows_with(recorded)
         mean = cells["mean"].clip(cells["low"], cells["high"])
-        name, precision = _KINDS[self.kind]
-        counts = [unlabelled.clip(lower=0), cells["negatives"], cells["positives"], np.ones(len(scores))]
-        return pd.DataFrame(
-            {
-                name: np.concatenate([mean, mean, mean, scores]).astype(precision),
-                "label": np.concatenate([np.repeat([np.nan, 0, 1], len(cells)), labels]),
-                "count": np.concatenate(counts),
-            }
-        ).query("count > 0")
+        parts = [
+            {name: mean, "label": None, "count": unlabelled},
+            {name: mean, "label": 0.0, "count": cells["negatives"]},
+            {name: mean, "label": 1.0, "count": cells["positives"]},
+            {name: [NO_SCORE], "label": None, "count": no_output - len(scores) + len(recorded)},
+            {name: scores, "label": labels, "count": 1.0},
+        ]
+        lines = pd.concat([pd.DataFrame(part).astype({"label": object}) for part in parts], ignore_index=True)
+        return lines.replace({name: {NO_SCORE: np.nan}}).astype({name: precision}).query("count > 0")
 
     def restored(self, found: pd.Series, known: pd.Series, pilot: pd.Index, slack: float) -> pd.Series | None:
         """The scores `found` in a file, each moved back into the level that it was rounded out of.

@@ -16,8 +16,10 @@ from quantlab.readers.answers import ROLES, checked_answers
 from quantlab.readers.files import open_rows
 from quantlab.readers.rows import Rows
 from quantlab.readers.sources import Source, sheets_of
-from quantlab.sheets.format import NO_SCORE, Answer
+from quantlab.sheets.format import NO_SCORE, Answer, outcome_of, output_of
 from quantlab.texts import TEXT
+
+UNSURE_LABEL = "unsure"
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,16 @@ class TargetFile:
 
     @cached_property
     def rows(self) -> pd.DataFrame:
-        """Those of `counted` that a tally does not leave out."""
-        return self.counted.replace([np.inf, -np.inf], np.nan).dropna()
+        """Those of `counted` that a tally does not leave out. Their output may be NaN."""
+        rows = self.counted.replace([np.inf, -np.inf, NO_SCORE], np.nan)
+        return rows.dropna(subset=rows.columns.drop(output_of(rows).name))
+
+    @cached_property
+    def recorded(self) -> pd.DataFrame:
+        """Those of `rows` that a sheet's fingerprint and histogram cover."""
+        if outcome_of(self.answers) == "rating":
+            return self.rows.astype({"score": np.float64}).fillna({"score": NO_SCORE})
+        return self.rows.dropna()
 
     @cached_property
     def labels(self) -> pd.Series:
@@ -97,10 +107,11 @@ class TargetFile:
 def counted(frame: pd.DataFrame, cuts: tuple[float, ...], answers: Mapping[str, Any]) -> Tally:
     """The tally of a frame whose columns are named for their roles, of a target that was read with `answers`."""
     roles: dict[str, Any] = {role: role for role in frame}
+    frame = frame.replace({output_of(frame).name: {NO_SCORE: np.nan}})
     if bounds := answers.get("bounds"):
-        frame, roles["bounds"] = frame.replace({"score": {NO_SCORE: np.nan}}), tuple(map(float, bounds))
+        roles["bounds"] = tuple(map(float, bounds))
     if classes := answers.get("classes"):
-        names = dict(enumerate(classes))
+        names = {UNSURE_LABEL: UNSURE_LABEL, **dict(enumerate(classes))}
         frame = frame.assign(
             **{role: frame[role].map(names) for role in ("flagged", "label") if role in frame}
         )
@@ -123,7 +134,7 @@ def open_target(
         raise InputError("A sheet needs the rows themselves, but each line of this file stands for several.")
     parts = {}
     for each in rows.classes.counted:
-        frame = _with_output(rows.frame(each), rows)
+        frame = _with_predicted_class(rows.frame(each), rows)
         for name, part in rows.by_topic(frame[~frame["split"]] if "split" in frame else frame, each):
             # Several raters' labels are no single round.
             labels = part["label"] if len(rows.roles.raters) == 1 else pd.Series(np.nan, part.index)
@@ -145,11 +156,8 @@ def as_answer(value: Any) -> Answer:
     return str(value)
 
 
-def _with_output(frame: pd.DataFrame, rows: Rows) -> pd.DataFrame:
-    """A sheet goes by the predicted class alone, and keeps a row that the judge gave no rating."""
-    if "bounds" in rows.answers:
-        scores = frame["score"].astype(np.float64)
-        return frame.assign(score=scores.where(np.isfinite(scores), NO_SCORE))
+def _with_predicted_class(frame: pd.DataFrame, rows: Rows) -> pd.DataFrame:
+    """A sheet goes by the predicted class alone."""
     if "classes" in rows.answers and rows.scorings:
         chances = np.column_stack([scoring(rows.table) for scoring in rows.scorings.values()])
         return frame.assign(flagged=np.where(np.isfinite(chances).all(1), chances.argmax(1), np.nan))

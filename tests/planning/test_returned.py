@@ -103,7 +103,10 @@ def test_version_1_checks_a_sorted_target_and_asks_about_a_rounded_one():
     assert same_answer(read, ql.read_sheet(sheet, target)) and not read.warnings
     with pytest.raises(ql.AmbiguousInput, match="same_target"):
         ql.read_sheet(sheet, target.round(2))
-    assert "could not be checked" in ql.read_sheet(sheet, target.round(2), same_target=True).warnings[0]
+    assert (
+        "could not be checked"
+        in ql.read_sheet(sheet, target.round(2), same_target=True).estimate().warnings[0]
+    )
     with pytest.raises(ql.InputError, match="version 1 does not open alone"):
         ql.read_sheet(sheet)
 
@@ -129,7 +132,8 @@ def test_a_sheet_with_one_class_marked_asks_what_a_blank_means(marked, blank):
         ql.read_sheet(sheet, TARGET, blank=blank, down_to=20)
     read = ql.read_sheet(sheet, TARGET, blank=blank, down_to=150)
     assert read.rows == ql.read_sheet(SHEET[top], TARGET).rows and not read.warnings
-    assert "gaps" in ql.read_sheet(sheet, TARGET, blank="unlabelled").warnings[0]
+    unknown = ql.read_sheet(sheet, TARGET, blank="unlabelled").estimate()
+    assert unknown.low < TRUTH.mean() < unknown.high
     assert ql.plan_labels(earlier=[read], budget=20).labels_so_far == 150
 
 

@@ -61,13 +61,6 @@ def test_half_done_sheets_cover(plan):
     assert np.mean([result.low < ROWS["label"].mean() < result.high for result in results]) >= 0.9
 
 
-def test_skipped_rows_are_a_warning(sheet):
-    assert (
-        "gaps"
-        in ql.read_sheet(filled(sheet).query("label == 1 or quantlab_order % 2 == 0"), TARGET).warnings[0]
-    )
-
-
 def test_a_random_sheet_is_spread_over_the_groups():
     assert set(ql.draw_sheet(TARGET, 600)["group"].value_counts()) == {2}
 
@@ -110,11 +103,14 @@ def test_a_sheet_of_version_1_still_opens():
     assert sheet.rows.matrix([0.2, 0.5, 0.8]) == expected.matrix([0.2, 0.5, 0.8])
 
 
-def test_unfinished_entities_still_give_a_share_of_entities():
-    sheet = filled(ql.draw_sheet(TARGET, 60, labelled="entities"))
-    negative = sheet[sheet.groupby("group")["label"].transform("sum") == 0]
-    result = ql.read_sheet(sheet.drop(negative.drop_duplicates("group").index[:2]), TARGET).estimate()
-    assert result.method == "small-area" and "Not finished" in result.warnings[1]
-    assert result.value == pytest.approx(ROWS.groupby("group")["label"].any().mean(), abs=0.05)
+def test_unfinished_entities_widen_the_share_of_entities():
+    sheet = filled(ql.draw_sheet(TARGET, 60, labelled="entities")).astype({"label": float})
+    negative = sheet[sheet.groupby("group")["label"].transform("sum") == 0].drop_duplicates("group")
+    whole = ql.read_sheet(sheet, TARGET).estimate()
+    skipped = sheet.assign(label=sheet["label"].drop(negative.index[:3]))
+    result = ql.read_sheet(skipped, TARGET).estimate()
+    assert result.method == "entity" and result.low <= whole.low + 0.01 and result.high > whole.high + 0.01
+    stopped = ql.read_sheet(sheet.head(negative.index[-1] + 5), TARGET)
+    assert stopped.rows.labels == negative.index[-1] and "is not finished" in " ".join(stopped.notes)
     with pytest.raises(ql.InputError, match="drawn with group 'group'"):
         ql.read_sheet(sheet, TARGET, group="number")
