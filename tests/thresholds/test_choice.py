@@ -170,6 +170,51 @@ def test_any_matrix_gives_finite_answers():
         assert "nan" not in str(point)
 
 
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        (ql.ConfusionMatrix(tp=0, fp=0, fn=20, tn=80), "No labelled row is flagged"),
+        (ql.ConfusionMatrix(tp=20, fp=80, fn=0, tn=0), "Every labelled row is flagged"),
+        (ql.ConfusionMatrix(tp=11, fp=40, fn=9, tn=40), "no better than chance"),
+        (ql.tally(score=np.arange(100) / 100, label=np.arange(100) < 40), "not swapped"),
+    ],
+)
+def test_labels_that_show_nothing_give_no_advice(labels, cause):
+    point = ql.choose_threshold(labels, prevalence=0.2, n=1000)
+    assert np.isnan([point.tpr, point.fpr, point.bias, point.mse]).all() and cause in point.warnings[0]
+    assert str(point).startswith("No threshold can be advised")
+
+
+@pytest.mark.parametrize("prevalence", [0.001, 0.2, 0.9])
+@pytest.mark.parametrize("objective", ["mse", "bias", "width", "f1"])
+def test_a_matrix_with_no_errors_keeps_its_threshold(objective, prevalence):
+    perfect = ql.ConfusionMatrix(tp=50, fp=0, fn=0, tn=50)
+    point = ql.choose_threshold(perfect, prevalence=prevalence, n=1000, objective=objective)
+    assert str(point).startswith("Keep the threshold")
+
+
+@pytest.mark.parametrize("prevalence", [0.005, 0.2])
+def test_the_limits_of_the_bias_hold_the_true_one(prevalence):
+    rng, held = np.random.default_rng(7), []
+    for _ in range(40):
+        point = ql.choose_threshold(CLASSIFIER.tally(100, 100, rng), prevalence=prevalence, n=10_000)
+        low, high = point.bias_limits
+        held.append(low <= ql.bias(*CLASSIFIER.rates(point.threshold), prevalence) <= high)
+    assert np.mean(held) >= 0.9
+
+
+@pytest.mark.parametrize("design", [{}, {"bands": [0.5]}, {"objective": "rollup"}])
+def test_rows_with_no_score_play_no_part_in_the_rates(rows, design):
+    rows = rows.assign(group=rows.index // 5)
+    holed = rows.assign(score=rows["score"].mask(rows.index % 10 == 0))
+    with_them, without = (
+        ql.choose_threshold(scored(each.loc[:999]), prevalence=0.2, n=1000, target=scored(each, group="group"), **design)
+        for each in (holed, holed.dropna())
+    )
+    assert (with_them.threshold, with_them.tpr) == pytest.approx((without.threshold, without.tpr))
+    assert "leave out 100 rows with no output" in with_them.assumption
+
+
 def test_a_correlation_that_counts_cannot_show_is_called_a_guess(rows):
     target = ql.Counts(flagged=[0, 9, 0, 8], total=[9, 9, 9, 9])
     point = ql.choose_threshold(scored(rows), prevalence=0.2, n=36, objective="rollup", target=target)

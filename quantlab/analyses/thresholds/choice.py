@@ -13,16 +13,13 @@ from quantlab.analyses.thresholds.entities import entities_of
 from quantlab.analyses.thresholds.objectives import OBJECTIVES, Objective, ObjectiveName, Task
 from quantlab.analyses.thresholds.result import OperatingPoint
 from quantlab.arrays import FloatArray, checked, checked_number, generator
-from quantlab.counts import ConfusionMatrix, Counts, Tally
+from quantlab.counts import UNSURE, ConfusionMatrix, Counts, Tally
 from quantlab.designs import Sampling, find_design
-from quantlab.diagnostics import sentences
-from quantlab.diagnostics.wording import RATES_UNKNOWN
 from quantlab.engine import representative as reweighting
-from quantlab.engine.classes.one_of_several import pooling_diagnostics
 from quantlab.errors import InputError
 from quantlab.gathering import checked_bands, gather
 from quantlab.intervals import share_interval
-from quantlab.study import Study, Target, Validation, require_plain, scored
+from quantlab.study import Target, Validation, require_plain
 
 Offer = Validation | Mapping[float, ConfusionMatrix]
 
@@ -66,7 +63,8 @@ def choose_threshold(
     -------
     OperatingPoint
         With the `threshold`, its `tpr` and `fpr`, the raw count's `bias` and `mse` there, `assumption`,
-        `warnings`, and `sweep`, a table of every threshold on offer.
+        `warnings`, and `sweep`, a table of every threshold on offer. Where the labels support no advice, the
+        numbers are NaN and the first warning says why.
 
     Examples
     --------
@@ -84,8 +82,7 @@ def choose_threshold(
         (validation,) = validation.values()
     sampling = sampling or ("separate" if bands is None else "by-prediction")
     low, high = _range(prevalence)
-    study = _drawn(validation, target, sampling, bands)
-    curve = _curve(validation, validation if study is None else reweighting.representative(study))
+    curve = _curve(validation, representative(validation, target, sampling, bands))
     task = Task(
         np.unique(np.linspace(low, high, _PREVALENCES)),
         checked_number("n", n, low=1),
@@ -98,25 +95,25 @@ def choose_threshold(
     if curve.origin is not None:
         curve = _refined(curve, task, goal)
     best = _best(curve, task, goal)
-    sweep = _sweep(curve, task).assign(
-        best=np.arange(len(curve.tpr)) == best, near_best=_near_best(curve, task, goal, best)
+    near_best = _near_best(curve, task, goal, best) | bool(curve.refusal)
+    if curve.origin is not None and (curve.refusal or _cannot_tell_which_way(curve, objective, near_best)):
+        best = int(np.abs(curve.position).argmin())
+        near_best[min(best, near_best.argmax()) : max(best, np.flatnonzero(near_best)[-1]) + 1] = True
+    sweep = _sweep(curve, task).assign(best=np.arange(len(curve.tpr)) == best, near_best=near_best)
+    row = sweep.iloc[best] * (np.nan if curve.refusal else 1)
+    warnings = (
+        [f"No advice: {curve.refusal}"] if curve.refusal else [*curve.warnings, *_warnings(curve, task, best)]
     )
-    row = sweep.iloc[best]
-    left_out = validation.left_out if isinstance(validation, Tally) else {}
     return OperatingPoint(
         threshold=None if curve.origin else float(row["threshold"]),
         tpr=float(row["tpr"]),
         fpr=float(row["fpr"]),
         bias=float(row["bias"]),
+        bias_limits=_bias_limits(curve, task, best),
         mse=float(row["mse"]),
         sweep=sweep,
-        warnings=(
-            *curve.warnings,
-            *_warnings(curve, task, best),
-            *sentences(() if study is None else pooling_diagnostics(study)),
-            *(f"Left out: {words.rows(count)} {reason}." for reason, count in left_out.items()),
-        ),
-        assumption=_assumption(curve, task),
+        warnings=(*warnings, *(validation.warnings if isinstance(validation, Tally) else ())),
+        assumption=_assumption(curve, task) + _rows_aside(validation),
         objective=objective,
         prevalence=(low, high),
         n=task.n,
@@ -126,18 +123,10 @@ def choose_threshold(
 def representative(
     validation: Offer, target: Target | None, sampling: str | None, bands: ArrayLike | None
 ) -> Offer:
-    """`validation`, reweighted to the target if its rows were drawn by prediction."""
-    study = _drawn(validation, target, sampling, bands)
-    return validation if study is None else reweighting.representative(study)
-
-
-def _drawn(
-    validation: Offer, target: Target | None, sampling: str | None, bands: ArrayLike | None
-) -> Study | None:
-    """The study, if its labelled rows need weights."""
+    """The labelled rows that have an output, reweighted to the target if they were drawn by prediction."""
     require_plain("The choice of a threshold", validation, target)
     if not find_design(sampling or "separate").reweights and bands is None:
-        return None
+        return validation.with_output if isinstance(validation, Tally) else validation
     if target is None:
         raise InputError("Rows drawn by prediction need the target, to give each band its true weight.")
     if isinstance(validation, Mapping):
@@ -153,9 +142,14 @@ def _drawn(
         threshold=cuts[0] if cuts else None,
     )
     study.require_plain("The choice of a threshold")
-    if study.unseen_share.any():
-        raise InputError(RATES_UNKNOWN)
-    return study
+    study = replace(study, validation=study.validation.with_output, target=study.target.with_output)
+    if reweighting.unlabelled_share(study).any():
+        raise InputError(
+            "Some verdicts or score bands have no labelled row, so the classifier's error rates are unknown. Label "
+            "some rows in each."
+        )
+    rows = reweighting.representative(study)
+    return rows if isinstance(validation, Tally) else rows.matrix()
 
 
 def _range(prevalence: ArrayLike) -> tuple[float, float]:
@@ -174,11 +168,9 @@ def _curve(validation: Offer, rows: Offer) -> Curve:
         raise InputError(
             f"validation must be a matrix, a table of them or a Tally, not {type(rows).__name__}."
         )
-    return (
-        tally_curve(rows.labelled, validation.labelled)
-        if scored(rows.labelled)
-        else binormal_curve(rows.matrix())
-    )
+    if not rows.labelled.has_scores:
+        return binormal_curve(rows.matrix())
+    return tally_curve(rows.labelled, validation.with_output.labelled)
 
 
 def _best(curve: Curve, task: Task, goal: Objective) -> int:
@@ -227,15 +219,29 @@ def _near_best(curve: Curve, task: Task, goal: Objective, best: int) -> NDArray[
     return np.asarray((every >= min(low, best)) & (every <= max(high, best)))
 
 
+def _cannot_tell_which_way(curve: Curve, objective: str, near_best: NDArray[np.bool_]) -> bool:
+    """Whether a move along an assumed curve would rest on the half rows that stand in for errors never seen."""
+    assert curve.origin is not None
+    unseen = [errors <= 0.5 for errors in (curve.origin.fp, curve.origin.fn)]
+    today = np.abs(curve.position).argmin()
+    return objective != "half-tpr" and (all(unseen) or (any(unseen) and bool(near_best[today])))
+
+
+def _bias_limits(curve: Curve, task: Task, best: int) -> tuple[float, float]:
+    """95% limits for the bias at any of the shares. It rises with both rates, so MOVER joins their limits."""
+    if curve.refusal:
+        return -1.0, 1.0
+    sizes = np.array([curve.positives, curve.negatives])
+    (tpr, fpr), *ends = share_interval(np.array([curve.tpr[best], curve.fpr[best]]) * sizes, sizes, 0.95)
+    bias = task.bias(tpr, fpr)
+    below, above = (np.hypot(task.bias(end[0], fpr) - bias, task.bias(tpr, end[1]) - bias) for end in ends)
+    return float((bias - below).min()), float((bias + above).max())
+
+
 def _warnings(curve: Curve, task: Task, best: int) -> list[str]:
     tpr, fpr, rarest = curve.tpr[best], curve.fpr[best], task.prevalences[0]
     warnings = []
-    if (curve.fpr - curve.tpr).max() >= (curve.tpr - curve.fpr).max():
-        warnings.append(
-            "The classifier is no better than chance. Are the classes swapped, or is the score for the other "
-            "class? Its count does not follow the true share at any threshold."
-        )
-    elif tpr <= fpr or tpr * curve.positives < 1:
+    if tpr <= fpr or tpr * curve.positives < 1:
         warnings.append(
             "At this point the classifier finds next to no true positives, so its count says little about the "
             "true share. Choose the narrowest corrected interval instead, and correct the count."
@@ -245,7 +251,7 @@ def _warnings(curve: Curve, task: Task, best: int) -> list[str]:
         warnings.append(
             f"Too few labelled negatives for a class this rare: the false positive rate here is "
             f"{words.percent(fpr)}, but could be {words.percent(could_be)}, against a true share of "
-            f"{words.percent(rarest)}. The real bias may be far larger than shown. Label more negatives."
+            f"{words.percent(rarest)}. So the limits of the bias are wide. Label more negatives to narrow them."
         )
     if curve.origin is not None and min(fpr, 1 - fpr) * curve.negatives < 1:
         warnings.append(
@@ -278,3 +284,16 @@ def _assumption(curve: Curve, task: Task) -> str:
             "independent."
         )
     return " ".join(parts)
+
+
+def _rows_aside(validation: Offer) -> str:
+    """A sentence on the rows that the rates do not speak of."""
+    if not isinstance(validation, Tally):
+        return ""
+    aside = {
+        "with no output": validation.total - validation.with_output.total,
+        "whose label is unsure": validation.count @ (validation.label == UNSURE),
+        **validation.left_out,
+    }
+    said = [f"{words.rows(count)} {reason}" for reason, count in aside.items() if count > 1e-6]
+    return f" The rates leave out {' and '.join(said)}." if said else ""

@@ -50,6 +50,7 @@ def guess_against_labels(point: OperatingPoint, labels: Offer, sampling: str | N
 def likely_range(validation: Offer, target: Target | None) -> tuple[float, float]:
     """A range of prevalence to start from: a quarter either side of the target's share, or else the labels'."""
     cut = 0.5
+    validation = validation.with_output if isinstance(validation, Tally) else validation
     if (
         isinstance(validation, Tally)
         and validation.has_scores

@@ -10,6 +10,7 @@ from quantlab import words
 from quantlab.arrays import FloatArray, checked, ratio
 from quantlab.counts import ConfusionMatrix, Tally
 from quantlab.errors import InputError
+from quantlab.intervals import difference_interval, share_interval
 
 _REACH = 5.0
 """How many standard deviations the binormal curve is followed past each class's centre."""
@@ -30,6 +31,8 @@ class Curve:
     origin: ConfusionMatrix | None = None
     """The lone matrix through which the curve is assumed."""
     warnings: tuple[str, ...] = ()
+    refusal: str = ""
+    """Why no point on it can be advised."""
 
     def resampled(self, replicates: int, rng: np.random.Generator) -> tuple[FloatArray, FloatArray]:
         """α and β as other labels might have given them (the Bayesian bootstrap), one row a replicate."""
@@ -62,8 +65,17 @@ def binormal_curve(matrix: ConfusionMatrix) -> Curve:
     shifts = np.arange(np.floor(20 * (centres.min() - _REACH)), np.ceil(20 * (centres.max() + _REACH))) / 20
     said = "A cell of the matrix is empty, so ½ was added to every cell to draw the curve."
     warnings = (said,) if padded else ()
+    refusal = _no_better_than_chance(matrix)
+    if not 0 < matrix.flagged < matrix.total:
+        refusal = (
+            f"{'Every' if matrix.flagged else 'No'} labelled row is flagged, so the matrix cannot show how well the "
+            f"classifier parts the classes. {'Raise' if matrix.flagged else 'Lower'} the threshold until some are and "
+            "some are not, or give the labelled rows with their scores."
+        )
     empty = np.empty(0)
-    return Curve(empty, empty, empty, matrix.positives, matrix.negatives, origin, warnings).moved_to(shifts)
+    return Curve(empty, empty, empty, matrix.positives, matrix.negatives, origin, warnings, refusal).moved_to(
+        shifts
+    )
 
 
 def table_curve(table: Mapping[float, ConfusionMatrix]) -> Curve:
@@ -78,21 +90,28 @@ def table_curve(table: Mapping[float, ConfusionMatrix]) -> Curve:
         ) from None
     for matrix in table.values():
         _check(matrix)
-    order = np.argsort(thresholds)
-    tpr, fpr, positives, negatives = np.array(
-        [(m.tpr, m.fpr, m.positives, m.negatives) for m in table.values()], dtype=np.float64
-    )[order].T
-    warnings = []
-    if np.ptp(positives) > 0.5 or np.ptp(negatives) > 0.5:
-        warnings.append(
-            "The matrices do not all have the same numbers of truly positive and truly negative rows. If they "
-            "come from the same rows, false positives and false negatives may have changed places."
+    cells = np.array([(m.tp, m.fp, m.fn, m.tn) for m in table.values()], dtype=np.float64)[
+        np.argsort(thresholds)
+    ]
+    matrix = ConfusionMatrix(tp=cells[:, 0], fp=cells[:, 1], fn=cells[:, 2], tn=cells[:, 3])
+    same_rows = np.ptp(matrix.positives) <= 0.5 and np.ptp(matrix.negatives) <= 0.5
+    refusal, warnings = _no_better_than_chance(matrix), []
+    if not same_rows and np.ptp(matrix.flagged) <= 0.5 and np.ptp(matrix.total) <= 0.5:
+        refusal = (
+            "Every threshold flags as many rows, while the number of truly positive rows changes. False positives "
+            "and false negatives seem to have changed places: swap them."
         )
-    if (np.diff(tpr) > 1e-9).any() or (np.diff(fpr) > 1e-9).any():
+    elif same_rows and (np.diff(cells[:, :2], axis=0) > 0.5).any():
+        refusal = "A higher threshold flags more of the same rows somewhere in the table. Check its classes."
+    elif not same_rows:
         warnings.append(
-            "More rows are flagged at a higher threshold somewhere in the table. Check its classes."
+            "The matrices are not all of the same rows, so the curve is uneven and counts as the smallest of them. "
+            "Count the same rows at every threshold for a surer choice."
         )
-    return Curve(thresholds[order], tpr, fpr, positives.min(), negatives.min(), warnings=tuple(warnings))
+    sizes = np.min(matrix.positives), np.min(matrix.negatives)
+    return Curve(
+        np.sort(thresholds), matrix.tpr, matrix.fpr, *sizes, warnings=tuple(warnings), refusal=refusal
+    )
 
 
 def tally_curve(rows: Tally, as_labelled: Tally) -> Curve:
@@ -115,8 +134,23 @@ def tally_curve(rows: Tally, as_labelled: Tally) -> Curve:
 
     crowded = f"Many unequal scores lie between the same two thresholds, so the best may be missed. {_FINER}"
     sizes = effective_size(1), effective_size(0)
-    return Curve(
-        thresholds, matrix.tpr, matrix.fpr, *sizes, warnings=(crowded,) if _crowded(as_labelled) else ()
+    warnings = (crowded,) if _crowded(as_labelled) else ()
+    return Curve(thresholds, matrix.tpr, matrix.fpr, *sizes, None, warnings, _no_better_than_chance(matrix))
+
+
+def _no_better_than_chance(matrix: ConfusionMatrix) -> str:
+    """The refusal, unless some threshold flags more positives than negatives by over a standard error."""
+    tpr, fpr = (
+        share_interval(matrix.tp, matrix.positives, 0.68),
+        share_interval(matrix.fp, matrix.negatives, 0.68),
+    )
+    gap = difference_interval(tpr, fpr)
+    if gap.low.max() > 0 and gap.value.max() > -gap.value.min():
+        return ""
+    return (
+        "On these labels the classifier is no better than chance, so its count need not follow the true share at "
+        "any threshold. Check that the classes are not swapped and that the score is for the class counted, or "
+        "label more rows."
     )
 
 

@@ -9,13 +9,11 @@ import numpy as np
 from quantlab import theory
 from quantlab.analyses.rollups.theory import raw_bias, raw_mse
 from quantlab.analyses.thresholds.entities import Entities
-from quantlab.arrays import FloatArray, ratio
+from quantlab.arrays import FloatArray, generator, ratio
 from quantlab.counts import ConfusionMatrix, Counts
 from quantlab.designs import DESIGNS
-from quantlab.engine.error_rates import error_rate_interval, verdict_rates
-from quantlab.engine.strata import stratified_interval, verdict_strata
-
-WIDTH_LEVEL = 0.95
+from quantlab.gathering import gather
+from quantlab.methods.registry import fit_study
 
 
 @dataclass(frozen=True)
@@ -47,16 +45,18 @@ class Task:
         )
 
     def width(self, tpr: FloatArray, fpr: FloatArray) -> FloatArray:
-        """The default interval's width on the expected counts, with as many labels as there are now."""
-        tpr, fpr, p = tpr[..., None], fpr[..., None], self.prevalences
+        """The default 95% interval's width on the expected counts, with as many labels as there are now."""
+        tpr, fpr, p = np.broadcast_arrays(tpr[..., None], fpr[..., None], self.prevalences)
         counts = Counts(flagged=self.n * theory.flagged_share(tpr, fpr, p), total=self.n)
-        if not DESIGNS[self.sampling].from_target:
+        if DESIGNS[self.sampling].from_target:
+            matrix = theory.expected_matrix(tpr, fpr, p, self.positives + self.negatives)
+            study = gather(matrix, counts, sampling="random")
+        else:
             matrix = ConfusionMatrix.from_rates(
                 tpr=tpr, fpr=fpr, positives=self.positives, negatives=self.negatives
             )
-            return error_rate_interval(*verdict_rates(matrix, counts).limits(WIDTH_LEVEL)).width
-        matrix = theory.expected_matrix(tpr, fpr, p, self.positives + self.negatives)
-        return stratified_interval(verdict_strata(matrix, counts), WIDTH_LEVEL).interval.width
+            study = gather(matrix, counts, sampling="separate")
+        return np.reshape(fit_study("auto", study, generator(None)).interval.width, p.shape)
 
 
 @dataclass(frozen=True)

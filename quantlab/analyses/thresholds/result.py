@@ -23,6 +23,8 @@ class OperatingPoint(Card):
     tpr: float
     fpr: float
     bias: float
+    bias_limits: tuple[float, float]
+    """95% limits for the bias, over the range of prevalence, from the noise in the labels."""
     mse: float
     sweep: pd.DataFrame = field(repr=False)
     """Every point on offer, from lenient to strict. The chosen one has `best` set."""
@@ -41,7 +43,15 @@ class OperatingPoint(Card):
         """The middle of the range of prevalence."""
         return sum(self.prevalence) / 2
 
+    @property
+    def has_advice(self) -> bool:
+        """False where the labels support no point. The numbers are then NaN, and the first warning says why."""
+        return not np.isnan(self.tpr)
+
     def __str__(self) -> str:
+        if not self.has_advice:
+            return "\n".join([advice(self), *(f"Warning: {warning}" for warning in self.warnings)])
+        least, most = (words.points(limit, signed=True) for limit in self.bias_limits)
         best = self.sweep[self.sweep["best"]].iloc[0]
         low, high = map(words.percent, self.prevalence)
         near = self.sweep["threshold"][self.sweep["near_best"]]
@@ -61,6 +71,7 @@ class OperatingPoint(Card):
                 f"Objective: {self.objective}, for {words.rows(self.n)} with a true share of "
                 + (low if low == high else f"{low} to {high} (worst case)"),
                 f"Raw count: bias {words.points(self.bias, signed=True)}, root MSE {words.points(np.sqrt(self.mse))}",
+                f"The labels put the bias between {least} and {most}",
                 f"If the share is half the lowest guess: bias {words.points(best['bias_at_half'], signed=True)}; "
                 f"if double the highest: {words.points(best['bias_at_double'], signed=True)}",
                 f"Corrected 95% interval: about {words.points(best['width'])} wide",
@@ -74,6 +85,8 @@ class OperatingPoint(Card):
 
 def advice(point: OperatingPoint, rule: str = "") -> str:
     """What to do with the threshold, in a few words. A `rule` on the file's own scale takes the number's place."""
+    if not point.has_advice:
+        return "No threshold can be advised"
     if rule:
         return f"Flag the rows where {rule}"
     if point.threshold is not None:

@@ -43,7 +43,7 @@ def flagged_ratings(threshold: float, scoring: Scoring | None, rows: object) -> 
     """Such as "4 or 5", where the scores are a few whole numbers and "above 3" is easily misread. Else empty."""
     if not isinstance(rows, Tally) or not rows.has_scores or rows.has_probabilities:
         return ""
-    scores = np.unique(rows.score.round(9))
+    scores = np.unique(rows.with_output.score.round(9))
     if len(scores) > _MOST_RATINGS or (scores % 1).any() or not (scores > threshold).any():
         return ""
     flagged = np.sort(scores[scores > threshold] * (-1 if scoring and scoring.flipped else 1))

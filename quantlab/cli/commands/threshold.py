@@ -47,6 +47,6 @@ def run(args: argparse.Namespace) -> None:
     if args.sweep:
         save(args.sweep, point.sweep)
     scoring = labels.scorings.get(topic) or labels.scorings.get("")
-    pasted = None if point.threshold is None else rule(point.threshold, scoring)
+    pasted = None if point.threshold is None or not point.has_advice else rule(point.threshold, scoring)
     in_words = partial(rule_if_needed, scoring=scoring, rows=validation)
     emit(args, replace(point, rule=pasted, _in_words=in_words))
