@@ -15,12 +15,13 @@ import pandas as pd
 import quantlab as ql
 from benchmarks.common import print_table, real_targets, run_parts
 from quantlab.designs import DESIGNS
-from quantlab.gathering import gather
 from quantlab.intervals import share_interval
-from quantlab.planning.assumptions import ORDINARY, from_pilot
-from quantlab.planning.forecasts import SoFar
+from quantlab.planning.assumptions import ORDINARY, expected_labels
+from quantlab.planning.forecast import Forecast
 from quantlab.planning.goals import Goal, next_round
-from quantlab.planning.share_plans import best_option, forecast_for
+from quantlab.planning.proposal import best_option
+from quantlab.planning.request import Request
+from quantlab.planning.strata import samplings_for
 from quantlab.simulation.classifier import Classifier
 
 ROWS = 50_000
@@ -101,14 +102,14 @@ class Labelling:
         return (self.result.high - self.result.low) / 2
 
     def best(self, goal):
-        study = gather(self.tally, **self.design)
-        outlook, _ = from_pilot(study, None, ORDINARY)
-        return best_option(forecast_for(study, outlook, SoFar(self.tally, **self.design)), goal)
+        design = self.design | {"threshold": None}
+        request = Request(validation=self.tally, target=self.tally, design=design, so_far=True, goal=goal)
+        return best_option(Forecast(request, expected_labels(request)), samplings_for(request))
 
     def go_on(self, goal, advised):
         best = self.best(goal)
         size = next_round(best.labels, self.labelled.sum()) if advised else best.labels
-        self.label(best.design, best.allocation, best.bands, size)
+        self.label(best.design, best.allocation, best.strata.bands, size)
 
     def until(self, margin, advised):
         while self.margin > margin:

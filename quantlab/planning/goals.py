@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from quantlab.arrays import checked_number
 from quantlab.errors import InputError
-from quantlab.planning.forecasts import MOST
 
+FEWEST, MOST = 10, 1_000_000
+BUDGETS = (*range(1, 10), *(digits * 10**zeros for zeros in range(5) for digits in range(10, 100)), MOST)
+"""A wanted margin is answered to two digits, which is more than a guess can bear."""
 FIRST_ROUND = 100
-CURVE = (0.1, 0.3, 1, 3, 10)
-"""The budgets of a plan's curve, as multiples of its own."""
 
 
 @dataclass(frozen=True)

@@ -8,20 +8,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from quantlab import words
+from quantlab.analyses.rollups.overall import LABELLED
+from quantlab.analyses.rollups.whole import entity_tally
 from quantlab.arrays import checked_number
-from quantlab.counts import Tally
-from quantlab.designs import Sampling, find_design
+from quantlab.counts import ConfusionMatrix, Counts, Tally, as_tally
+from quantlab.designs import DESIGNS, Sampling, find_design
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.gathering import checked_bands, gather
-from quantlab.planning.assumptions import ORDINARY, as_entities, guessed_evidence, guessed_target
-from quantlab.planning.forecasts import FEWEST, SoFar
-from quantlab.planning.goals import Goal, next_round
-from quantlab.planning.question_plans import plan_for
+from quantlab.gathering import checked_bands
+from quantlab.planning.goals import FEWEST, Goal, next_round
+from quantlab.planning.proposal import propose
 from quantlab.planning.request import PILOT_OR_GUESS, QUESTIONS, Question, Request
-from quantlab.planning.result import Plan, check_labelled
-from quantlab.planning.share_plans import plan_from_guess, plan_from_labels
+from quantlab.planning.result import Plan
 from quantlab.sheets import FilledSheet, together
-from quantlab.study import SAMPLINGS, Target, Validation, beyond_plain
+from quantlab.study import Target, Validation, beyond_plain
+from quantlab.theory import flagged_share
 
 
 def plan_labels(
@@ -79,55 +79,69 @@ def plan_labels(
     >>> plan.worse.labels, plan.next_round
     (550, 100)
     """
-    sheets, labelled, so_far = together(earlier), check_labelled(labelled), None
+    sheets, so_far = together(earlier), False
+    if labelled not in LABELLED:
+        raise InputError(f"labelled must be one of {words.listed(LABELLED)}, not {labelled!r}.")
     if question not in (None, *QUESTIONS):
         raise InputError(f"question must be one of {words.listed(QUESTIONS)}, not {question!r}.")
     if target is not None and n is not None:
         raise InputError("Give target or n, not both: n is the number of rows in the target.")
-    design: dict[str, Any] = {"sampling": sampling, "threshold": threshold, "bands": bands}
+    tpr, fpr = (
+        None if x is None else checked_number(name, x, high=1) for name, x in (("tpr", tpr), ("fpr", fpr))
+    )
+    if prevalence is not None:
+        prevalence = checked_number("prevalence", prevalence, low=1e-6, high=1 - 1e-6)
+    design: dict[str, Any] = {"sampling": sampling, "threshold": threshold, "bands": checked_bands(bands)}
     doubts: tuple[str, ...] = ()
     if sheets:
-        doubts, latest = _about_sheets(sheets, validation, target), sheets.latest
+        doubts, latest, so_far = _about_sheets(sheets, validation, target), sheets.latest, True
         if margin is None and budget is None:
             margin = latest.margin
             confidence_level = latest.confidence_level if confidence_level == 0.95 else confidence_level
-        question = question or cast(Question, latest.question)
-        labelled = "entities" if latest.labelled == "entities" else "rows"
-        validation, target, design = sheets.rows, sheets.rows, {"threshold": None} | sheets.design
-        so_far = SoFar(sheets.rows, design["sampling"], design.get("bands"), sheets.waiting)
+        question, labelled = question or cast(Question, latest.question), sheets.labelled
+        validation, target, design = (
+            sheets.rows,
+            sheets.rows,
+            {"threshold": None, "bands": None} | sheets.design,
+        )
     elif validation is not None:
         target = validation if target is None and isinstance(validation, Tally) else target
         if target is None or tpr is not None or fpr is not None:
             raise InputError(PILOT_OR_GUESS)
         if sampling is None:
-            raise AmbiguousInput("How were the pilot's labelled rows chosen?", "sampling", SAMPLINGS)
-        so_far = _first_round(validation, target, sampling, bands)
-        doubts = _about_pilot(validation, target, sampling)
+            raise AmbiguousInput("How were the pilot's labelled rows chosen?", "sampling", tuple(DESIGNS))
+        so_far, doubts = _first_round(validation, target, sampling)
+    elif target is None:
+        target = _guessed_target(tpr, fpr, prevalence, n)
+    sides = [validation, target, sheets.waiting if sheets else None]
     if labelled == "entities":
         _check_entities(validation, target, question, design["sampling"])
-        validation, target = as_entities(validation), as_entities(target)
-        if so_far:
-            so_far = replace(so_far, rows=as_entities(so_far.rows), waiting=as_entities(so_far.waiting))
-    low, high = getattr(target, "bounds", None) or (0, 1)
+        sides = [_as_entities(side) for side in sides]
+    pilot, rows, waiting = (None if side is None else _as_rows(side) for side in sides)
+    assert rows is not None
+    if rows.total < FEWEST:
+        raise InputError(f"The target has only {words.number(rows.total)} {labelled}. Label them all.")
     request = Request(
-        validation=validation,
-        target=target,
+        validation=pilot,
+        target=rows,
         design=design,
         so_far=so_far,
-        goal=Goal.checked(margin, budget, 1 if sheets else FEWEST, high - low),
+        waiting=waiting,
+        goal=Goal.checked(margin, budget, 1 if sheets else FEWEST, float(np.ptp(rows.bounds or (0, 1)))),
         question=question or "overall",
-        tpr=None if tpr is None else checked_number("tpr", tpr, high=1),
-        fpr=None if fpr is None else checked_number("fpr", fpr, high=1),
-        prevalence=None
-        if prevalence is None
-        else checked_number("prevalence", prevalence, low=1e-6, high=1 - 1e-6),
-        confidence_level=confidence_level,
+        labelled=labelled,
+        tpr=tpr,
+        fpr=fpr,
+        prevalence=prevalence,
+        confidence_level=checked_number("confidence_level", confidence_level, low=0.5, high=0.9999),
     )
-    plan = _for_a_share(request, n, labelled) if request.is_plain else plan_for(request)
-    plan = _with_standing(plan, request, sheets) if so_far else plan
-    rounds = tuple(sheets.rounds) if sheets else ()
-    after = next_round(plan.labels, plan.labels_so_far) if so_far or validation is None else plan.labels
-    return replace(plan, warnings=doubts + plan.warnings, next_round=after, rounds=rounds)
+    plan = _with_standing(propose(request), request, sheets) if so_far else propose(request)
+    return replace(
+        plan,
+        warnings=doubts + plan.warnings,
+        next_round=next_round(plan.labels, plan.labels_so_far) if so_far or pilot is None else plan.labels,
+        rounds=tuple(sheets.rounds) if sheets else (),
+    )
 
 
 def _about_sheets(
@@ -151,13 +165,34 @@ def _about_sheets(
     )
 
 
-def _about_pilot(validation: Validation, target: Target, sampling: str) -> tuple[str, ...]:
-    if not find_design(sampling).role or validation != target:
-        return ()
-    return (
-        f"A sheet cannot add to labels that were drawn with sampling {sampling!r}. They guide the plan, and the "
-        "planned labels are a new sample, which may repeat their rows.",
-    )
+def _first_round(validation: Validation, target: Target, sampling: str) -> tuple[bool, tuple[str, ...]]:
+    """Whether a pilot lies among the target's own rows so that a sheet can add to it, and a warning if it cannot."""
+    design = find_design(sampling)
+    if not isinstance(validation, Tally) or validation != target:
+        return False, ()
+    if design.role:
+        return False, (
+            f"A sheet cannot add to labels that were drawn with sampling {sampling!r}. They guide the plan, and "
+            "the planned labels are a new sample, which may repeat their rows.",
+        )
+    return design.from_target and validation.labels < validation.total, ()
+
+
+def _guessed_target(tpr: float | None, fpr: float | None, prevalence: float | None, n: int | None) -> Counts:
+    if tpr is None or fpr is None:
+        raise InputError(PILOT_OR_GUESS)
+    if prevalence is None or n is None:
+        raise InputError("With guessed rates, give the target, or both prevalence and n.")
+    total = round(checked_number("n", n, low=1))
+    return Counts(flagged=flagged_share(tpr, fpr, prevalence) * total, total=total)
+
+
+def _as_rows(side: Validation | Target) -> Tally:
+    if not isinstance(side, ConfusionMatrix | Counts | Tally):
+        raise InputError(f"A plan takes a ConfusionMatrix, Counts or a Tally, not {type(side).__name__}.")
+    if np.ndim(side.total):
+        raise InputError("A plan is for one matrix and one target, not for arrays of them.")
+    return as_tally(side)
 
 
 def _check_entities(validation: object, target: object, question: str | None, sampling: str | None) -> None:
@@ -172,49 +207,32 @@ def _check_entities(validation: object, target: object, question: str | None, sa
         )
 
 
-def _first_round(
-    validation: Validation, target: Target, sampling: str, bands: ArrayLike | None
-) -> SoFar | None:
-    """A pilot among the target's own rows, if a sheet can go on in the way that it was drawn."""
-    design = find_design(sampling)
-    if not isinstance(validation, Tally) or validation != target or validation.labels >= validation.total:
-        return None
-    return (
-        SoFar(validation, sampling, checked_bands(bands)) if design.from_target and not design.role else None
-    )
-
-
-def _for_a_share(request: Request, n: int | None, labelled: str) -> Plan:
-    """The new rows are drawn one by one, so a pilot's clusters or strata do not enter the plan."""
-    validation, target = (
-        side.without("cluster", "stratum", "probability") if isinstance(side, Tally) else side
-        for side in (request.validation, request.target)
-    )
-    guess, level = request.guess, request.confidence_level
-    if validation is not None:
-        evidence = gather(validation, target, confidence_level=level, **request.design)  # type: ignore[arg-type]
-        guess = (guess or ORDINARY) if request.so_far else None
-        return plan_from_labels(evidence, request.so_far, request.goal, guess, request.prevalence, labelled)
-    if guess is None:
-        raise InputError(PILOT_OR_GUESS)
-    target = guessed_target(*guess, request.prevalence, n) if target is None else target
-    evidence = guessed_evidence(*guess, target, request.design["threshold"], level)  # type: ignore[arg-type]
-    return plan_from_guess(evidence, request.goal, request.prevalence, labelled)
+def _as_entities(side: Any) -> Any:
+    """Grouped rows as one row for each entity. Two counts or a matrix are taken to be of entities already."""
+    if isinstance(side, Counts) and np.ndim(side.total):
+        flagged, total = (np.dot(side.entities, count > 0) for count in (side.flagged, side.total))
+        return Counts(flagged=flagged, total=total)
+    if not isinstance(side, Tally):
+        return side
+    if side.groups is None:
+        raise InputError("To label whole entities, name the column that holds them with group.")
+    return entity_tally(side).pooled
 
 
 def _with_standing(plan: Plan, request: Request, sheets: FilledSheet | None) -> Plan:
     """The plan with the margin that its earlier labels give, and with no more labels if that is enough."""
-    assert request.so_far
     if sheets and plan.labelled == "entities":
         result = sheets.estimate(confidence_level=request.confidence_level)
         margin = float(result.high - result.low) / 2
     else:
-        margin = float(np.nanmax(request.margins_so_far))
-    if sheets and sheets.regrouping and plan.question == "groups":
-        plan = replace(plan, answers=sheets.regrouping)
-    plan = replace(plan, pilot_design={"sampling": request.so_far.sampling, "bands": request.so_far.bands})
+        margin = float(request.answers_so_far.width.max()) / 2
     plan = replace(
-        plan, labels_so_far=round(request.so_far.rows.labels), margin_so_far=margin, _so_far=request.so_far
+        plan,
+        labels_so_far=round(request.target.labels),
+        margin_so_far=margin,
+        still_open=0 if request.waiting is None else round(request.waiting.total),
+        pilot_design={name: request.design[name] for name in ("sampling", "bands")},
+        answers=sheets.regrouping if sheets and plan.question == "groups" else {},
     )
     reached = margin <= (request.goal.margin or 0)
     if plan.labels and not reached:

@@ -1,4 +1,4 @@
-"""What a plan is asked for, and where any earlier labels stand on that question."""
+"""What a plan is asked for, and what is known so far."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,16 +6,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from quantlab.arrays import FloatArray, generator
+from quantlab.arrays import generator
 from quantlab.counts import Tally
 from quantlab.designs import find_design
-from quantlab.engine.classes import fit_classes
+from quantlab.designs.design import Design
 from quantlab.gathering import gather
+from quantlab.intervals import Interval
 from quantlab.methods.registry import fit_study
-from quantlab.planning.forecasts import SoFar
 from quantlab.planning.goals import Goal
-from quantlab.results.influences import Influences
-from quantlab.study import Target, Validation
+from quantlab.study import Study
 
 Question = Literal["overall", "groups", "difference"]
 QUESTIONS = ("overall", "groups", "difference")
@@ -26,52 +25,71 @@ PILOT_OR_GUESS = "Give either a pilot (validation and target) or a guess (tpr an
 class Request:
     """The arguments of `plan_labels`, checked."""
 
-    validation: Validation | None
-    target: Target | None
+    validation: Tally | None
+    target: Tally
     design: dict[str, Any]
     """The validation's `sampling`, `bands` and `threshold`."""
-    so_far: SoFar | None
+    so_far: bool
+    """Whether the target holds the labels of earlier rounds, to which the plan adds."""
+    waiting: Tally | None = None
+    """The rows that are on a sheet without a label. They are not drawn again."""
     goal: Goal
-    question: str
-    tpr: float | None
-    fpr: float | None
-    prevalence: float | None
-    confidence_level: float
+    question: str = "overall"
+    labelled: str = "rows"
+    tpr: float | None = None
+    fpr: float | None = None
+    prevalence: float | None = None
+    confidence_level: float = 0.95
 
     @property
-    def guess(self) -> tuple[float, float] | None:
-        return None if self.tpr is None or self.fpr is None else (self.tpr, self.fpr)
+    def cut(self) -> float:
+        """The threshold at which guessed rates hold."""
+        return 0.5 if self.design["threshold"] is None else float(self.design["threshold"])
+
+    @property
+    def threshold(self) -> float | None:
+        """That of the new labels, which use probabilities in full."""
+        in_full = self.target.outcome != "share" or self.target.has_probabilities
+        return None if in_full else self.design["threshold"]
+
+    @property
+    def drawn_so_far(self) -> Design:
+        """The design of the earlier rounds, which a new one must pool with."""
+        return find_design(self.design["sampling"] if self.so_far else "random")
+
+    @property
+    def bands_so_far(self) -> tuple[float, ...] | None:
+        return self.design["bands"] if self.so_far else None
 
     @property
     def is_clustered(self) -> bool:
         """Whether some of the target's rows share a cluster."""
-        rows = self.target
-        return (
-            isinstance(rows, Tally) and rows.clusters is not None and len(rows.clusters) < round(rows.total)
-        )
+        return self.target.clusters is not None and len(self.target.clusters) < round(self.target.total)
 
     @property
-    def is_plain(self) -> bool:
-        """Whether the question is one share, of independent rows that count alike and were not drawn by a column."""
-        sides = [side for side in (self.validation, self.target) if isinstance(side, Tally)]
-        sampling = self.design["sampling"]
-        return (
-            self.question == "overall"
-            and not self.is_clustered
-            and all(side.outcome == "share" and side.weight is None for side in sides)
-            and not (sampling and find_design(sampling).role)
-        )
+    def is_one_share(self) -> bool:
+        """Whether the question is one share of rows that count alike, and can be drawn by any bands."""
+        rows = self.target
+        plain = rows.outcome == "share" and rows.weight is None and self.drawn_so_far.role is None
+        return plain and self.question == "overall"
 
     @cached_property
-    def margins_so_far(self) -> FloatArray:
-        """The margin that the earlier labels give each of the question's answers."""
-        assert self.so_far
-        rows, by_group = self.so_far.rows, self.question != "overall"
-        study = gather(rows, by_group=by_group, confidence_level=self.confidence_level, **self.design)
-        if study.outcome == "classes":
-            return np.ravel(fit_classes("auto", study).interval.width / 2)
-        joint = fit_study("direct" if by_group else "auto", study, generator(None)).joint
+    def pilot(self) -> Study | None:
+        """The labels that the plan starts from."""
+        if self.validation is None:
+            return None
+        target = self.target if self.validation == self.target else self.target.unlabelled
+        return gather(self.validation, target, confidence_level=self.confidence_level, **self.design)
+
+    def answers(self, rows: Tally, **design: Any) -> Interval:
+        """The engine's interval for each of the question's answers, from the labels among `rows`."""
+        by_group = self.question != "overall"
+        study = gather(rows, by_group=by_group, confidence_level=self.confidence_level, **design)
+        joint = fit_study("direct", study, generator(None)).joint
         if self.question == "difference":
-            assert isinstance(joint, Influences)
-            joint = joint.contrasts(*np.triu_indices(len(joint.values), 1))
-        return np.atleast_1d(joint.limits.interval.width / 2)
+            joint = joint.difference(*np.triu_indices(len(study.totals), 1))
+        return Interval(*map(np.ravel, joint.limits.interval))
+
+    @cached_property
+    def answers_so_far(self) -> Interval:
+        return self.answers(self.target, **self.design)

@@ -5,12 +5,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from quantlab import words
-from quantlab.analyses.rollups.overall import LABELLED, Labelled
-from quantlab.designs import DESIGNS
-from quantlab.errors import InputError
-from quantlab.planning.forecasts import SoFar
 from quantlab.results.cards import Card
-from quantlab.sheets import SheetOrder, band_names
+from quantlab.sheets import NO_OUTPUT_BAND, SheetOrder, band_names
 
 TITLES = {
     "by-prediction": "Drawn by prediction",
@@ -20,7 +16,6 @@ TITLES = {
     "by-probability": "Drawn by weight and doubt",
     "labels-alone": "Labels alone, no classifier",
 }
-LABEL_ON = "too few rows are left to draw, so label on down the earlier sheets"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,8 +51,8 @@ class Plan(SheetOrder, Card):
     worse: Worse | None = None
     """For a plan from a guess."""
     margin_so_far: float | None = None
-    _division: str = field(default="", repr=False)
-    _so_far: SoFar | None = field(default=None, repr=False)
+    still_open: int = 0
+    """The rows of earlier sheets that have no label yet."""
 
     @property
     def unit(self) -> str:
@@ -86,8 +81,8 @@ class Plan(SheetOrder, Card):
         bound = f" or less{self.subject}" if self.subject else ""
         level = "" if self.confidence_level == 0.95 else f" at {words.level(self.confidence_level)}"
         now, wanted = f"{self.in_words(self.margin_so_far)}{bound}{level} from {have}.", self.wanted_margin
-        if wanted is not None and self.floor < wanted < self.margin and self._so_far and self._so_far.waiting:
-            left = words.rows(self._so_far.waiting.total)
+        if wanted is not None and self.floor < wanted < self.margin and self.still_open:
+            left = words.rows(self.still_open)
             return f"{now} Label on down the earlier sheets, which have {left} still open."
         if wanted is None or self.margin > wanted:
             more = f" {words.number(self.labels)} more would give about {self.in_words(self.margin)}."
@@ -114,13 +109,13 @@ class Plan(SheetOrder, Card):
                 f"Start with a {which} round of {words.number(self.next_round)}, from the top of the sheet, and "
                 "plan again: those labels will tell how many are really needed, and they all count."
             )
-        if self.labels and self._so_far and self._so_far.waiting:
+        if self.labels and self.still_open:
             if self.band_factors:
                 then = "they are the heavier rows, so label on down the earlier ones first"
             else:
                 then = "labelling on down the earlier ones counts too"
             said.append(
-                f"Still unlabelled on the earlier sheets: {words.number(self._so_far.waiting.total)}. A new sheet "
+                f"Still unlabelled on the earlier sheets: {words.number(self.still_open)}. A new sheet "
                 f"leaves those out, and {then}."
             )
         return tuple(said)
@@ -128,7 +123,17 @@ class Plan(SheetOrder, Card):
     @property
     def division(self) -> str:
         """The allocation in words."""
-        return self._division or division_words(self.sampling, self.allocation, self.bands)
+        if self.labelled == "clusters":
+            return f"{words.number(self.allocation[0])} whole clusters, at random"
+        if self.band_factors:
+            return f"{words.number(self.labels)} by weight and doubt"
+        names = self.band_names or ("at random",)
+        if self.groups is not None:
+            bands = self.band_names or ("",)
+            names = tuple(
+                f"of {words.listed([group])} {band}".strip() for group in self.groups for band in bands
+            )
+        return _in_words(self.allocation, names)
 
     def __str__(self) -> str:
         warnings = [f"Warning: {warning}" for warning in self.warnings]
@@ -156,13 +161,6 @@ class Plan(SheetOrder, Card):
         return "\n".join([*lines, *warnings])
 
 
-def check_labelled(labelled: Labelled) -> Labelled:
-    """`labelled`, if it is one of the two things that can be."""
-    if labelled not in LABELLED:
-        raise InputError(f"labelled must be one of {words.listed(LABELLED)}, not {labelled!r}.")
-    return labelled
-
-
 def margin_words(margin: float, outcome: str = "share") -> str:
     """A margin as it is quoted.
 
@@ -175,8 +173,15 @@ def margin_words(margin: float, outcome: str = "share") -> str:
 
 
 def division_words(design: str, allocation: tuple[int, ...], bands: tuple[float, ...] | None) -> str:
-    """How a design divides its labels. Where all rows have one verdict, any design has only one part."""
+    """How a row of `Plan.designs` divides its labels."""
     if len(allocation) == 1:
-        return f"{words.number(allocation[0])} at random"
-    names = band_names(bands) if DESIGNS[design].uses_bands else ["truly negative", "truly positive"]
+        return _in_words(allocation, ("at random",))
+    if design == "separate":
+        return _in_words(allocation, ("truly negative", "truly positive"))
+    return _in_words(allocation, (*band_names(bands), NO_OUTPUT_BAND)[: len(allocation)])
+
+
+def _in_words(allocation: tuple[int, ...], names: tuple[str, ...]) -> str:
+    if len(names) > 12:
+        return f"from {min(allocation):,} to {max(allocation):,} in each of {len(names):,} parts"
     return ", ".join(f"{words.number(labels)} {name}" for labels, name in zip(allocation, names, strict=True))

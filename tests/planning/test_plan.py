@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import quantlab as ql
-from quantlab.gathering import gather
-from quantlab.planning.allocation import Room, divide, whole
-from quantlab.planning.assumptions import from_guess, from_pilot, guessed_evidence
-from quantlab.planning.forecasts import BUDGETS
+from quantlab.planning.allocation import Room, spread, whole
+from quantlab.planning.expected import by_level
+from quantlab.planning.goals import BUDGETS
+from quantlab.planning.log_odds import from_rates, from_scores, rates_at
 from quantlab.planning.plan import plan_labels
 from quantlab.simulation.classifier import Classifier
 
@@ -76,21 +76,20 @@ def test_the_predicted_margin_is_what_labelling_real_rows_gives(prevalence):
 
 def test_a_guess_is_met_on_a_scored_target():
     target = CLASSIFIER.tally(2000, 18_000, np.random.default_rng(0), labelled=False)
-    outlook, warnings = from_guess(guessed_evidence(0.85, 0.1, target, None, 0.95), None)
-    matrix = outlook.sample(1, 1).matrix()
-    assert (matrix.tpr, matrix.fpr) == pytest.approx((0.85, 0.1), abs=1e-4)
-    assert not warnings
+    cells = by_level(target)
+    chance = from_rates(cells, 0.85, 0.1, (target.counts().share - 0.1) / 0.75, 0.5)
+    assert rates_at(cells, chance, 0.5) == pytest.approx((0.85, 0.1), abs=1e-4)
 
 
 def test_a_balanced_pilot_recovers_the_targets_predictive_values():
     rng = np.random.default_rng(0)
     truth = CLASSIFIER.tally(10_000, 90_000, rng)
-    evidence = gather(CLASSIFIER.tally(3000, 3000, rng), truth.unlabelled, sampling="separate")
-    expected, real = (
-        rows.matrix([0.3, 0.5, 0.7]) for rows in (from_pilot(evidence, None)[0].sample(1, 1), truth)
-    )
-    assert expected.ppv == pytest.approx(real.ppv, abs=0.04)
-    assert expected.npv == pytest.approx(real.npv, abs=0.004)
+    cells = by_level(truth)
+    chance = from_scores(cells, CLASSIFIER.tally(3000, 3000, rng), 0.1)
+    for cut in (0.3, 0.5, 0.7):
+        missed, right = (np.average(chance, weights=cells.count * (cells.is_flagged(cut) == x)) for x in (0, 1))
+        assert right == pytest.approx(truth.matrix(cut).ppv, abs=0.04)
+        assert 1 - missed == pytest.approx(truth.matrix(cut).npv, abs=0.004)
 
 
 def test_a_pilot_with_no_miss_still_sends_labels_to_the_unflagged():
@@ -158,7 +157,7 @@ def test_no_band_gets_more_labels_than_it_has_rows():
     for _ in range(30):
         rows = np.round(10 ** rng.uniform(0, 3, 4)) + np.array([0, 0, 0, 20])
         budget = int(rng.integers(20, rows.sum() + 1))
-        labels = divide(Room(rows, 0 * rows, rows), rng.random(4) ** 4, budget, 0.95)
+        labels = whole(spread(rng.random(4) ** 4, Room(rows, 0 * rows, rows), budget))
         assert labels.sum() == budget
         assert (labels <= rows).all() and (labels >= np.minimum(rows, 5)).all()
     assert whole(np.array([1.6, 1.7, 1.7])).tolist() == [1, 2, 2]
