@@ -7,11 +7,11 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from quantlab.engine.strata import Strata, combined, mover_margins, stratified_interval, target_margins
 from scipy.special import expit, logit, roots_hermitenorm
 
 import quantlab as ql
 from benchmarks.common import print_table, real_data, run_parts
-from quantlab.engine.strata import Strata, combined, mover_margins, stratified_interval, target_margins
 from quantlab.methods.lang_reiczigel import published_limits
 from quantlab.simulation.classifier import Classifier
 from quantlab.theory import flagged_share

@@ -11,11 +11,11 @@ import importlib.util
 
 import numpy as np
 import pandas as pd
+from quantlab.engine.direct import direct
 from scipy import stats
 
 import quantlab as ql
 from benchmarks.common import print_table, real_data, run_parts
-from quantlab.engine.direct import direct
 from quantlab.gathering import gather
 
 UNRATED, UNRATED_ARTICLES = 1200, 100

@@ -11,13 +11,13 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from quantlab.engine.mixture import check_mixture
 from scipy.special import logit, ndtr, ndtri, stdtr, stdtrit
 
 import quantlab as ql
 from benchmarks.common import print_table, run_parts
 from benchmarks.coverage import RATES, geometric_mean, summary
 from quantlab.analyses.thresholds.choice import choose_threshold
-from quantlab.engine.mixture import check_mixture
 from quantlab.simulation.classifier import Classifier
 
 TARGET_ROWS = 10_000

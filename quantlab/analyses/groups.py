@@ -17,7 +17,6 @@ from quantlab.results.tables import fitted_columns, label_counts, result_table, 
 from quantlab.study import REPLICATES, Scope, Study, Target, Validation
 
 
-
 def estimate_groups(
     validation: Validation,
     target: Target | None = None,

@@ -1,14 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from quantlab.engine.groups.small_area.chunks import Chunk
+from quantlab.engine.groups.small_area.mixed import Problem, posterior
 from scipy.special import expit, log_expit, logsumexp
 
 import quantlab as ql
 from benchmarks import groups as benchmark
 from benchmarks.groups import tallied
 from quantlab.analyses.spread import error_rates
-from quantlab.engine.groups.small_area.chunks import Chunk
-from quantlab.engine.groups.small_area.mixed import Problem, posterior
 from quantlab.simulation.groups import Groups
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

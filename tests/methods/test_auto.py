@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from quantlab.engine.strata import Strata, stratified_interval
 from scipy import stats
 
 import quantlab as ql
 from benchmarks import coverage
 from quantlab.analyses.share import run_method
-from quantlab.engine.strata import Strata, stratified_interval
 from quantlab.gathering import gather
 from quantlab.intervals import mean_interval
 

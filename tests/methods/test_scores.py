@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
+from quantlab.engine.levels import logistic_fit, score_levels
+from quantlab.engine.mixture import check_mixture
 from scipy import optimize
 from scipy.special import expit, logit, ndtri
 
 import quantlab as ql
 from benchmarks import scores as benchmark
 from quantlab.analyses.share import run_method
-from quantlab.engine.levels import logistic_fit, score_levels
-from quantlab.engine.mixture import check_mixture
 from quantlab.gathering import gather
 from quantlab.plots.mixture import mixture_figure
 from quantlab.simulation.classifier import Classifier

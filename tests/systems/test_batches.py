@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from quantlab.engine.direct import batches
 
 import quantlab as ql
 from quantlab.analyses.ranks.ranking import ranking
 from quantlab.counts.cells import row_cells, sorted_cells
-from quantlab.engine.direct import batches
 
 CASES = {
     "verdicts": ({"flagged": "verdict"}, {}),
