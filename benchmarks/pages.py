@@ -133,7 +133,15 @@ def crowd(browser, address, server, size=10):
     """Each visitor has counts of its own, and all click at the same moment. Their tabs share this machine."""
     matrix, times = ql.ConfusionMatrix(tp=135, fp=15, fn=30, tn=70), []
     counts = [ql.Counts(flagged=300 + 20 * number, total=1000) for number in range(size)]
-    settings = {"data": "typed", "sampling": "separate"}
+    settings = {
+        "data": "typed",
+        "sampling": "separate",
+        "tp": 135,
+        "fp": 15,
+        "fn": 30,
+        "tn": 70,
+        "total": 1000,
+    }
     visitors = [
         Visitor(browser, address).open("estimate", flagged=each.flagged, **settings) for each in counts
     ]

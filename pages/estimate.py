@@ -7,7 +7,7 @@ from quantlab.engine.classes import methods_for
 from quantlab.methods.registry import METHODS
 from quantlab.study import MAX_REPLICATES, REPLICATES
 from quantlab.ui import controls, frame, show
-from quantlab.ui.design import ask_size, design_panel
+from quantlab.ui.design import ask_drift, ask_size, design_panel
 from quantlab.ui.estimate import overall, ratings
 from quantlab.ui.estimate.view import Question, all_views
 from quantlab.ui.panel import data_panel
@@ -29,8 +29,9 @@ with frame.page("estimate"):
             replicates = controls.size(
                 "Bootstrap replicates", "replicates", REPLICATES, low=100, high=MAX_REPLICATES // 50
             )
-        size = None if rated else ask_size(inputs.data)
-    question = Question(inputs, method, replicates, size)
+        size, unit = (None, "") if rated else ask_size(inputs.data)
+        drift = ask_drift() if inputs.study.outcome == "share" else None
+    question = Question(inputs, method, replicates, size, unit, drift)
 
     top = st.container()
     views = {view.key: view for view in all_views() if view.applies(inputs)}

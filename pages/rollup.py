@@ -11,7 +11,7 @@ MODES = {"simulate": "Simulate", "data": "Count real entities"}
 
 with page("rollup"):
     own = tab.workspace().own
-    usual = "data" if own and (own.uploads or own.is_empty) else "simulate"
+    usual = "data" if own and (own.files or own.is_empty) else "simulate"
     mode = controls.choice("Mode", "mode", MODES, usual, style="buttons", label_visibility="collapsed")
     if mode == "simulate":
         simulation()

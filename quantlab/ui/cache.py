@@ -1,35 +1,33 @@
-"""Results that are slow to compute, kept in the visitor's own session."""
+"""Results that are slow to compute, kept while the visitor's tab is open."""
 
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
 import streamlit as st
+from cachetools import LRUCache
 
-from quantlab.counts import Tally
+from quantlab.counts import ConfusionMatrix, Counts, Tally, as_tally
+from quantlab.ui import tab_store
 
 Result = TypeVar("Result")
-KEPT = 8
 
 
-def remembered(key: Hashable, work: Callable[[], Result], doing: str = "Working") -> Result:
-    """`work()`, once for each of the last few keys. Tallies, matrices and counts are keys by their content."""
-    results: dict[Hashable, Result] = st.session_state.setdefault("_results", {})
-    key = _with_left_out(key)
-    if key in results:
-        result = results.pop(key)
-    else:
+def remembered(key: Hashable, work: Callable[[], Result], doing: str = "Working", *, last: int = 8) -> Result:
+    """`work()`, once for each of the `last` keys. Tallies, matrices and counts are keys by their content."""
+    results: LRUCache[Hashable, Result] = tab_store.while_open(f"last {last}", LRUCache(last))
+    key = _in_full(key)
+    if key not in results:
         with st.spinner(doing):
-            result = work()
-    results[key] = result
-    while len(results) > KEPT:
-        del results[next(iter(results))]
-    return result
+            results[key] = work()
+    return results[key]
 
 
-def _with_left_out(key: Hashable) -> Hashable:
-    """Equal tallies can differ in the rows that they left out, and in the classes that they pool."""
+def _in_full(key: Hashable) -> Hashable:
+    """Equal tallies can differ in what a result says of them, and in the classes that they pool."""
     if isinstance(key, tuple):
-        return tuple(map(_with_left_out, key))
-    if among := getattr(key, "among", None):
-        return key, among.name, _with_left_out(among.rows)
-    return (key, *key.left_out.items()) if isinstance(key, Tally) else key
+        return tuple(map(_in_full, key))
+    if isinstance(key, Tally | ConfusionMatrix | Counts):
+        rows = as_tally(key)
+        classes = rows.positive, rows.pools_classes, rows.turned, rows.all_classes
+        return key, *classes, rows.warnings, *rows.left_out.items()
+    return key

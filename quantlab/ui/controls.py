@@ -1,4 +1,4 @@
-"""Controls whose value lives in the URL under `key`. Keys and option values are part of released links."""
+"""Controls whose value lives in the URL under `key`. Users' links depend on the keys and option values."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeVar, overload
@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeVar, overload
 import streamlit as st
 
 from quantlab import words
-from quantlab.ui import scripts, settings, show
+from quantlab.ui import fields, links, scripts, settings, show
 
 T = TypeVar("T")
 N = TypeVar("N", int, float)
@@ -165,15 +165,26 @@ def number(label: str, key: str, default: N, *, low: float = 0, high: float = 10
     )
 
 
-def numbers(label: str, key: str, default: Sequence[float] = (), **options: Any) -> tuple[float, ...]:
-    """Typed numbers with spaces between them; none until the user gives some."""
-    text = setting(key, " ".join(map(settings.encode, default)), str)
-    _draw(st.text_input, label, key, text, text, **options)
-    try:
-        return tuple(float(part) for part in text.replace(", ", " ").replace(";", " ").split())
-    except ValueError:
-        st.error("Type numbers with a decimal point, such as 0.5, with spaces between them.")
-        raise show.Waiting(f"Mend “{label}” to go on.") from None
+def optional_number(
+    label: str, key: str, default: N | None, parse: Callable[[str], N], **options: Any
+) -> N | None:
+    """A box that may be empty. The page waits while `parse` refuses its text."""
+
+    def keep(value: N | None) -> None:
+        settings.put(key, links.NOT_GIVEN if value is None and default is not None else value)
+
+    value = setting(
+        key,
+        default,
+        lambda text: None if text == links.NOT_GIVEN else parse(text),
+        label=label,
+        allowed="a number",
+    )
+    if not fields.parsed(label, key, "" if value is None else f"{value:.15g}", parse, keep, **options):
+        raise show.Waiting(f"Mend “{label}”, and the answer follows.")
+    if value is not None:
+        show.record("setting", f"{label}: {value:,.15g}")
+    return value
 
 
 def toggle(label: str, key: str, default: bool = False, **options: Any) -> bool:

@@ -6,45 +6,107 @@ from typing import Any
 
 from quantlab.analyses.thresholds.rules import rule, rule_if_needed, rule_in_words
 from quantlab.counts.parts import Part
+from quantlab.loading import File, FileReport, Loaded
+from quantlab.readers import Reading
 from quantlab.readers.answers import AS_NAMED, EVERY_CLASS, OTHER_CLASS
 from quantlab.readers.scores import Scoring
 from quantlab.study import scored
-from quantlab.ui.files import File
-from quantlab.ui.model import Answers
 from quantlab.ui.strip import Strip
+from quantlab.ui.workspace import Answers, Side, Upload, UserData
 
 
 @dataclass(frozen=True, kw_only=True)
 class Data:
-    """What the user has loaded, ready for the library."""
+    """The user's data or an example, ready for the library."""
 
-    parts: Mapping[str, Part]
+    loaded: Loaded
+    strip: Strip
+    own: UserData | None = None
+    """None for an example."""
+    parts: Mapping[str, Part] = field(default_factory=dict)
     topic: str = ""
     """The part on show."""
     design: Mapping[str, Any] = field(default_factory=dict)
     """What the data says of `sampling`, `bands`, `threshold` and `labelled`. Pages ask for the rest."""
     answers: Answers = field(default_factory=Answers)
     """What the user has said of them."""
-    validation_file: File | None = None
-    target_file: File | None = None
-    """The file with the rows to count, which may be the validation's too."""
-    warnings: tuple[str, ...] = ()
-    across_topics: str = ""
-    """What a table of all topics assumes, to be said beside it."""
-    sheet_class: str = ""
-    """The class that filled sheets ask for, where they name it."""
-    is_example: bool = False
+    takes_counts: bool = True
+    """Whether two typed counts will do for the rows to count."""
     code: str = ""
     """Python that defines `validation` and `target`."""
-    strip: Strip = field(default=None)  # type: ignore[assignment]
+
+    @property
+    def is_example(self) -> bool:
+        return self.own is None
+
+    @property
+    def files(self) -> list[File]:
+        """What was loaded, without the files that the loader set aside."""
+        return [report.file for report in self.loaded.files if not report.set_aside]
+
+    @property
+    def reports(self) -> dict[Upload, FileReport]:
+        """How each of the user's files in use was read."""
+        return dict(zip(self.own.in_use() if self.own else (), self.loaded.files, strict=False))
+
+    def reading(self, side: Side) -> Reading | None:
+        return self.loaded.labelled if side == "validation" else self.loaded.counted
+
+    def read_as(self, side: Side) -> Mapping[str, Any]:
+        """The reading options, found or given, of one side."""
+        return reading.answers if (reading := self.reading(side)) else {}
+
+    def table_of(self, side: Side) -> Upload | None:
+        """The user's table whose columns give one side. With no other file, a table gives both."""
+        tables = [
+            each for each, report in self.reports.items() if report.kind in ("table", "log") and report.in_use
+        ]
+        placed = [each for each in tables if each.purpose == side]
+        serves_both = self.loaded.labelled is self.loaded.counted or self.loaded.filled
+        return next(iter(placed or (tables if serves_both else ())), None)
+
+    def columns(self, upload: Upload) -> list[str]:
+        """The columns of a table that have no role yet."""
+        report = self.reports[upload]
+        return [] if report.head is None else [name for name in report.head if name not in report.roles]
+
+    @property
+    def group_column(self) -> str:
+        """The name of the column with the groups, or of those that are crossed."""
+        names = self.read_as("target").get("group", "")
+        return names if isinstance(names, str) else " and ".join(names)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The classes of the labels, if they have three or more."""
+        whole = self.loaded.labelled and self.loaded.labelled.whole
+        return tuple(whole.answers["classes"]) if whole else ()
+
+    @property
+    def counts_every_class(self) -> bool:
+        return bool(self.classes) and self.read_as("validation").get("positive") == EVERY_CLASS
 
     @property
     def positive(self) -> str:
         """The name of the class that is counted, where a file gives one that says more than "positive"."""
-        file = self.validation_file or self.target_file
-        name = file.positive if file else self.sheet_class
+        filled, named = (
+            self.loaded.filled,
+            (self.read_as("validation") or self.read_as("target")).get("positive", ""),
+        )
+        name = str(filled.latest.positive if filled else named)
         return (
             "" if name.casefold() in ("1", "true", "positive", AS_NAMED, OTHER_CLASS, EVERY_CLASS) else name
+        )
+
+    @property
+    def across_topics(self) -> str:
+        """What a table of all topics assumes, to be said beside it."""
+        labelled = self.loaded.labelled
+        if labelled is None or list(labelled.parts) != [""] or len(self.parts) < 2:
+            return ""
+        return (
+            "The labels have no topics, so the same error rates are assumed for every topic. If the classifier does "
+            "better on some topics than on others, give labels or a matrix for each."
         )
 
     @property
@@ -62,8 +124,8 @@ class Data:
     @property
     def scoring(self) -> Scoring | None:
         """How the scores were taken from a file's column: the labels', or else the rows'."""
-        for file in (self.validation_file, self.target_file):
-            scorings = file.reading.scorings if file else {}
+        for reading in (self.loaded.labelled, self.loaded.counted):
+            scorings = reading.scorings if reading else {}
             if found := scorings.get(self.topic) or scorings.get(""):
                 return found
         return None

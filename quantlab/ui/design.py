@@ -1,6 +1,6 @@
 """The questions that an estimate needs answered: how the labels were chosen, and at which threshold.
 
-A question stands under the data strip until it is answered, and again while the way in is open.
+A question stands under the data strip until it is answered, and again while the forms for data are open.
 """
 
 from collections.abc import Hashable, Mapping
@@ -18,8 +18,9 @@ from quantlab.designs import DESIGNS
 from quantlab.designs.design import Design
 from quantlab.gathering import about_bands, gather
 from quantlab.study import Study, Target, Validation, scored
-from quantlab.ui import controls, fields, links, settings, show, snippets, tab, uploads
+from quantlab.ui import controls, fields, links, number_text, settings, show, snippets, tab
 from quantlab.ui.data import Data
+from quantlab.ui.data_entry import questions
 
 _LEVELS = {f"{level}": words.level(level) for level in (0.8, 0.9, 0.95, 0.99)}
 SCOPES = {"population": "All that the rows are a sample of", "rows": "Exactly these rows"}
@@ -27,7 +28,7 @@ ABOUT_SCOPES = (
     "A survey stands for a population, and a test set for all such questions. If only the rows given matter, "
     "their labels count as known, and the interval is narrower."
 )
-_SIZE = "Size of the whole, in your unit"
+_SIZE = "Size of the whole"
 _LABELLED = {"entities": "Whole entities: every row of some", "rows": "Single rows, here and there"}
 
 
@@ -72,10 +73,13 @@ class Inputs:
 
     def code_for_topics(self, function: str, **options: Any) -> str:
         """Python that prints `ql.<function>` for each topic."""
-        data = self.data
-        sides = snippets.topics(data.parts, self.threshold, data.validation_file, data.target_file)
-        loop = "for topic, (validation, target) in topics.items():"
-        return f"{sides}\n{loop}\n    print(topic, {self.call(function, **options)}, sep='\\n')"
+        validation = f"by_threshold[{self.threshold!r}]" if self.data.part.by_threshold else "validation"
+        return (
+            f"{snippets.loading(self.data.files)}\nfor topic, part in data.parts.items():\n"
+            f"    validation, target = part.{validation}, part.target\n"
+            f"    if validation is not None and target is not None:\n"
+            f"        print(topic, {self.call(function, **options)}, sep='\\n')"
+        )
 
     def code_for_methods(self, function: str, methods: list[str], **options: Any) -> str:
         """Python that prints `ql.<function>` by each of these methods."""
@@ -128,34 +132,38 @@ def _scope(data: Data) -> str | None:
     return chosen
 
 
-def ask_size(data: Data) -> float | None:
-    """A box for the size of all the rows to count, in the user's own unit."""
-    given = data.design.get("size") or (data.target_file.reading.size if data.target_file else None)
-    size: float | None = controls.setting("my_size", given, _size, label=_SIZE, allowed="a number above 0")
-    hint = "Such as hectares, people or companies. Each share is then given as an amount too."
-    fields.number(
+def ask_size(data: Data) -> tuple[float | None, str]:
+    """Boxes for the size of all the rows to count, and for its unit."""
+    counted = data.reading("target")
+    usual = data.design.get("size") or (counted.size if counted else None)
+    size = controls.optional_number(
         _SIZE,
-        "size",
-        size and float(size),
-        lambda value: settings.put("my_size", value or links.NOT_GIVEN),
-        min_value=0.0,
-        max_value=float(links.LARGEST),
-        step=1.0,
-        format="%.15g",
+        "my_size",
+        usual,
+        number_text.amount,
         placeholder="Empty: shares only",
-        help=hint,
+        help="Each share is then given as an amount too. It starts at the sum of the sizes in your file, if any.",
     )
-    if size:
-        show.record("setting", f"{_SIZE}: {words.amount(size)}")
-    return size
+    if not size:
+        return None, ""
+    # The example's unit is that of the example's size.
+    unit = controls.setting("my_unit", data.design.get("unit", "") if size == usual else "", str)[:40]
+    keep = partial(settings.put, "my_unit")
+    fields.text("Its unit", "unit", unit, keep, placeholder="hectares, people or companies", max_chars=40)
+    return size, unit.strip()
 
 
-def _size(text: str) -> float | None:
-    if text == links.NOT_GIVEN:
-        return None
-    if not 0 < float(text) <= links.LARGEST:
-        raise ValueError(text)
-    return float(text)
+def ask_drift() -> float | None:
+    """A box for how far the error rates may stray from those measured."""
+    return controls.optional_number(
+        "Drift in the error rates",
+        "drift",
+        None,
+        number_text.number,
+        placeholder="Empty: the usual allowance",
+        help="How far the classifier's error rates may differ between the labelled rows and a group or other rows, "
+        "as a standard deviation of their log odds. 0 says that they are the same, and 0.3 is a usual amount.",
+    )
 
 
 def is_open(data: Data) -> bool:
@@ -173,7 +181,7 @@ def ask(
 
     def keep(value: object) -> None:
         setattr(data.answers, name, value)
-        if why and not answered:  # An open way in would push the page's answer off the screen.
+        if why and not answered:  # Open forms would push the page's answer off the screen.
             tab.workspace().way = None
 
     if is_open(data) or (why and not answered):
@@ -215,13 +223,13 @@ def ask_sampling(data: Data, *, required: bool = True) -> tuple[Any, tuple[float
         data.strip.note(
             "How the labels were chosen came with the link. If it is not so for this file, press Change."
         )
-    if design.role and data.validation_file and not _fits(design, data):
-        with data.strip.questions:
-            question = f"Which column holds each row's {design.role}?"
-            uploads.ask_for_column(data.validation_file, design.role, question)
-    if not design.uses_bands or not scored(data.part.validation):
+    if design.role and not _fits(design, data):
+        questions.for_a_column(
+            data, "validation", design.role, f"Which column holds each row's {design.role}?"
+        )
+    if not design.uses_bands:
         return sampling, None
-    return sampling, _bands(data)
+    return sampling, _bands(data) if scored(data.part.validation) else data.answers.bands
 
 
 def _fits(design: Design, data: Data) -> bool:
@@ -230,7 +238,7 @@ def _fits(design: Design, data: Data) -> bool:
 
 def _on_offer(data: Data) -> list[Design]:
     """The designs that these labels can have had, the plainest first. One may still need its column named."""
-    has_columns = bool(data.validation_file and data.validation_file.reading.columns)
+    has_columns = data.table_of("validation") is not None
     exact = isinstance(data.part.validation, ExactRates)
     designs = (design for design in DESIGNS.values() if has_columns or _fits(design, data))
     return sorted(
@@ -243,34 +251,20 @@ def _lower(title: str) -> str:
     return title[0].lower() + title[1:]
 
 
-def _numbers(data: Data, label: str, name: str, *, several: bool, **options: Any) -> None:
+def _numbers(data: Data, label: str, name: str, **options: Any) -> None:
     """A box for the threshold or the bands. Text that is no such thing stays in it, and stops the page."""
-    answers, draft = data.answers, f"{name}_typed"
-    value = getattr(answers, name)
-    text = " ".join(map(links.encode, value if several and value else [] if value is None else [value]))
-
-    def keep(typed: str) -> None:
-        answers.mistyped.pop(name, None)
-        try:
-            numbers = links.numbers_in(typed)
-            if several:
-                setattr(answers, name, numbers or None)
-            else:
-                (answers.threshold,) = numbers or (None,)
-        except ValueError:
-            answers.mistyped[name] = typed
-
-    fields.text(label, draft, answers.mistyped.get(name, text), keep, **options)
-    if name in answers.mistyped:
-        wanted = "numbers with spaces between them" if several else "one number"
-        raise show.Waiting(f"Under “{label}”, type {wanted}, with a decimal point, such as 0.5.")
+    value, keep = getattr(data.answers, name), partial(setattr, data.answers, name)
+    parse = number_text.several if name == "bands" else number_text.number
+    shown = "" if value is None else links.encode(value).replace(",", " ")
+    if not fields.parsed(label, f"{name}_typed", shown, parse, keep, **options):
+        raise show.Waiting(f"Mend “{label}”, and the answer follows.")
 
 
 def _bands(data: Data) -> tuple[float, ...]:
-    if is_open(data) or not data.answers.bands or "bands" in data.answers.mistyped:
+    if is_open(data) or not data.answers.bands:
         with data.strip.questions:
             label = "Score cuts by which they were drawn"
-            _numbers(data, label, "bands", several=True, placeholder="0.5, or 0.1 0.5 0.9", width=320)
+            _numbers(data, label, "bands", placeholder="0.5, or 0.1 0.5 0.9", width=320)
     if not data.answers.bands:
         raise show.Waiting(
             f"Give the score cuts by which the labelled rows were drawn. {about_bands(data.part.validation)}"
@@ -316,14 +310,13 @@ def ask_threshold(data: Data) -> float | None:
                 data,
                 label,
                 "threshold",
-                several=False,
                 placeholder="Empty: use the scores in full",
                 help=hint,
             )
         return answers.threshold
-    if is_open(data) or answers.threshold is None or "threshold" in answers.mistyped:
+    if is_open(data) or answers.threshold is None:
         with data.strip.questions:
-            _numbers(data, label, "threshold", several=False, placeholder="The threshold in use", width=320)
+            _numbers(data, label, "threshold", placeholder="The threshold in use", width=320)
     if answers.threshold is None:
         why = (
             "The scores are not probabilities. If ratings of 4 and 5 count as flagged, for instance, type 3."

@@ -1,11 +1,12 @@
 """Widgets that show a value of the model, and report only what the user does to it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
 
-from quantlab.ui import settings
+from quantlab.errors import InputError
+from quantlab.ui import settings, show
 
 Keep = Callable[[Any], object]
 
@@ -30,22 +31,39 @@ def _bound(name: str, value: object, keep: Keep) -> dict[str, Any]:
     return {"key": key, "on_change": changed}
 
 
-def number(label: str, name: str, value: float | None, keep: Keep, **options: Any) -> None:
-    """A box for a number, empty while `value` is None."""
-    st.number_input(label, value=value, **_bound(name, value, keep), **options)
+def parsed(
+    label: str, name: str, shown: str, parse: Callable[[str], Any], keep: Keep, **options: Any
+) -> bool:
+    """A box whose text `parse` reads, or refuses with an `InputError`. Returns whether it could be read.
+
+    A browser's number box drops characters and refuses values while the old one stays in use. Here text that cannot
+    be read stays in the box with the reason, and `keep` gets None, as it does for an empty box.
+    """
+    mistyped: dict[str, tuple[str, str]] = st.session_state.setdefault("_mistyped", {})
+    name = f"{name}_{settings.visit().number}"
+
+    def take(typed: str) -> None:
+        mistyped.pop(name, None)
+        try:
+            value = parse(typed.strip()) if typed.strip() else None
+        except InputError as error:
+            mistyped[name], value = (typed, str(error)), None
+        keep(value)
+
+    if shown:
+        mistyped.pop(name, None)
+    typed, complaint = mistyped.get(name, (shown, ""))
+    with st.container(width=options.pop("width", "stretch"), gap="xxsmall"):
+        text(label, name, typed, take, **options)
+        if complaint:
+            st.error(show.text(complaint))
+    return not complaint
 
 
 def text(label: str, name: str, value: str, keep: Keep, *, lines: bool = False, **options: Any) -> None:
     """A box for text."""
     widget: Callable[..., Any] = st.text_area if lines else st.text_input
     widget(label, value=value, **_bound(name, value, keep), **options)
-
-
-def several(
-    label: str, name: str, names: Sequence[str], value: list[str], keep: Keep, **options: Any
-) -> None:
-    """Any number of `names`."""
-    st.multiselect(label, names, default=value, **_bound(name, value, keep), **options)
 
 
 def tick(label: str, name: str, value: bool, keep: Keep, **options: Any) -> None:

@@ -6,8 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from quantlab.errors import InputError
+from quantlab.errors import AmbiguousInput, InputError
 from quantlab.ui import settings, show, tab
+from quantlab.ui.data_entry import questions
 
 PAGES = {
     "start": "Start",
@@ -40,8 +41,16 @@ _STYLE = """<style>
 .st-key-data { background: #8881; padding: .6rem .9rem; }
 .st-key-strip_top > :first-child { flex: 1 1 20rem; }
 .st-key-facts { gap: .1rem 1.4rem; }
-.st-key-way_in:has([data-testid="stElementContainer"]),
+.st-key-forms:has([data-testid="stElementContainer"]),
 .st-key-questions:has([data-testid="stElementContainer"]) { border-top: 1px solid #8884; padding-top: .7rem; }
+.st-key-forms > * { flex: 1 1 21rem; }
+.st-key-forms > :has([data-testid="stForm"]) { flex-basis: 100%; }
+.st-key-cards { gap: .4rem; }
+[class*="st-key-card_"] { padding: .5rem .7rem; }
+[class*="st-key-card_"] [data-testid="stText"] * { font-family: monospace; white-space: pre; overflow-x: auto; }
+.ql-column { font-size: .85rem; padding: 0 .6rem; opacity: .7; }
+.ql-column.ql-used { opacity: 1; }
+.ql-column > * { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .st-key-data [data-testid="stLayoutWrapper"]:not(:has([data-testid="stElementContainer"])) { display: none; }
 .st-key-strip [data-testid="stCaptionContainer"] { margin-bottom: 0; }
 .st-key-strip [data-testid="stCaptionContainer"] p { margin-bottom: 0; }
@@ -65,7 +74,7 @@ def go(name: str, label: str, values: dict[str, object], *, type: str = "tertiar
     A value of None restores the default. With `type="primary"` it looks like the page's main button.
     """
     own = tab.workspace().own
-    wanted = {**settings.of_page(name), **({"data": "file"} if own and own.uploads else {}), **values}
+    wanted = {**settings.of_page(name), **({"data": "file"} if own and own.has_uploads else {}), **values}
     options = {"icon": ":material/arrow_forward:"} | options
     with st.container(key=f"go_{type}_{name}_{'_'.join(values)}_{len(label)}", width="content"):
         link(name, label, {key: value for key, value in wanted.items() if value is not None}, **options)
@@ -78,7 +87,7 @@ def path(name: str) -> str:
 
 @contextmanager
 def page(name: str, *, title: str | None = None) -> Iterator[None]:
-    """Wraps a page's script. An `InputError` or `show.Waiting` ends the page with its message."""
+    """Wraps a page's script. An `InputError` or `show.Waiting` ends the page with its message or question."""
     st.set_page_config(f"{PAGES[name]} · quantlab", _ICON, layout="wide", initial_sidebar_state=340)
     if not tab.connect():
         st.stop()
@@ -94,8 +103,12 @@ def page(name: str, *, title: str | None = None) -> Iterator[None]:
     except show.Waiting as reason:
         if str(reason):
             st.info(show.text(reason))
+    except AmbiguousInput as asked:
+        questions.about_the_study(settings.visit().data, asked)
     except InputError as error:
         st.error(show.text(error), icon=":material/error:")
+    finally:
+        settings.visit().data = None
     # Streamlit keeps the last page's scroll position, which would hide this one's answer.
     if st.session_state.setdefault("_shown", name) != name:
         st.html(_TO_THE_TOP, unsafe_allow_javascript=True)

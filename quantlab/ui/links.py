@@ -1,31 +1,48 @@
-"""The data's part of a URL. An example and typed numbers go into it whole; of a file, only that there is one.
+"""The data's part of a URL. Examples and typed or pasted numbers go into it; of a file, only that there is one.
 
 What was answered about a file stays out too, since the link may be opened with another file.
 """
 
-import math
-from collections.abc import Mapping
+import json
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from quantlab import words
 from quantlab.designs import DESIGNS
+from quantlab.errors import InputError
 from quantlab.study import SCOPES
-from quantlab.ui.model import COUNT_NUMBERS, MATRIX_NUMBERS, Answers, Given, Own, Typed, Workspace
+from quantlab.ui import number_text, tab_store
+from quantlab.ui.workspace import (
+    COUNT_NUMBERS,
+    MATRIX_NUMBERS,
+    TYPED_MATRIX,
+    TYPED_SIZES,
+    Answers,
+    Side,
+    Typed,
+    UserData,
+    Workspace,
+)
+
+T = TypeVar("T")
 
 OF_THE_DATA = frozenset({"today", "first", "second", "other_flagged", "other_total", "universe"})
 """Controls that mean nothing for other data. So does any whose key starts with `MINE`."""
 MINE = "my_"
 NOT_GIVEN = "none"
-"""Stands for a number that has not been typed yet. One that is left out stands for `LEFT_OUT`'s."""
-LEFT_OUT = {
-    **{"tp": 135, "fp": 15, "fn": 30, "tn": 70},
-    **{"alpha": 0.82, "beta": 0.18, "positives": 165, "negatives": 85},
-    **{"flagged": 400, "total": 1000},
-}
-LARGEST = 10**15
+"""Stands for a box that the user has emptied, where leaving it out would bring back an example's value."""
+LONGEST_TEXT = 2000
+"""The longest matrix that a link carries, in characters."""
 
 _WORDS = ("sampling", "labelled", "scope", "topic")
-_KEYS = {"data", "example", "given", "rows", "bands", "threshold", *_WORDS}
+_KEYS = {"data", "example", "systems", "given", "rows", "bands", "threshold", *_WORDS}
+_NUMBERS = (*MATRIX_NUMBERS["counts"], *MATRIX_NUMBERS["rates"], *COUNT_NUMBERS)
+_TEXTS: dict[Side, tuple[str, str]] = {
+    "validation": ("matrix", TYPED_MATRIX),
+    "target": ("sizes", TYPED_SIZES),
+}
+"""For each side, the key that holds its text, and its name in the page. `KEY_read` says how to read it."""
 
 
 def of_the_data(key: str) -> bool:
@@ -35,7 +52,8 @@ def of_the_data(key: str) -> bool:
 
 def settings_in(query: Mapping[str, str]) -> dict[str, str]:
     """The keys of a URL that are not about the data. A simulation may have a `tp` of its own."""
-    taken = _KEYS | (LEFT_OUT.keys() if "data" in query else set())
+    texts = (key + end for key, _ in _TEXTS.values() for end in ("", "_read"))
+    taken = {*_KEYS, *_NUMBERS, *texts} if "data" in query else _KEYS
     return {key: text for key, text in query.items() if key not in taken and not of_the_data(key)}
 
 
@@ -46,29 +64,6 @@ def encode(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:.12g}" if isinstance(value, float) else str(value)
-
-
-def numbers_in(text: str) -> tuple[float, ...]:
-    """Numbers with spaces between them. Anything else raises `ValueError`."""
-    values = tuple(float(part) for part in text.replace(", ", " ").replace(";", " ").split())
-    if not all(map(math.isfinite, values)):
-        raise ValueError(text)
-    return values
-
-
-def count_in(text: str) -> int | None:
-    """A number of rows, or None for `NOT_GIVEN`. Anything else raises `ValueError`."""
-    if text == NOT_GIVEN:
-        return None
-    if not (0 <= float(text) <= LARGEST and float(text).is_integer()):
-        raise ValueError(text)
-    return int(float(text))
-
-
-def _rate_in(text: str) -> float:
-    if not 0 <= float(text) <= 1:
-        raise ValueError(text)
-    return float(text)
 
 
 def answers_query(answers: Answers) -> dict[str, str]:
@@ -82,16 +77,24 @@ def answers_query(answers: Answers) -> dict[str, str]:
     return query | answers.settings
 
 
-def own_query(own: Own) -> dict[str, str]:
+def own_query(own: UserData) -> dict[str, str]:
     """The keys that stand for the user's own data."""
-    if own.is_empty:
-        return {"data": "new"}
-    if own.labels_file or own.sheets or not own.typed.numbers:
+    if own.has_uploads and not own.typed.of("validation"):
         return {"data": "file"}
-    query = {"data": "typed"} | ({} if own.typed.given == "counts" else {"given": own.typed.given})
-    names = MATRIX_NUMBERS[own.typed.given] + (() if own.uploads else COUNT_NUMBERS)
-    query |= {name: encode(own.typed.numbers.get(name, NOT_GIVEN)) for name in names}
-    return query | ({"rows": "file"} if own.uploads else answers_query(own.answers))
+    numbers = own.typed.of("validation") | own.typed.of("target")
+    query = {name: encode(value) for name, value in numbers.items()}
+    if own.typed.form != "counts" and own.typed.of("validation"):
+        query = {"given": own.typed.form} | query
+    if own.has_uploads:
+        return {"data": "typed", **query, "rows": "file"}
+    for upload in own.in_use():
+        key = _TEXTS[upload.side][0]
+        query |= {key: upload.link_text, f"{key}_read": json.dumps(upload.answers, separators=(",", ":"))}
+    return (
+        {"data": "typed", **query, **answers_query(own.answers)}
+        if query or own.from_link
+        else {"data": "new"}
+    )
 
 
 @dataclass
@@ -106,17 +109,14 @@ class Arrival:
     file_is_missing: bool = False
 
 
-def follow(space: Workspace, query: Mapping[str, str], page: str) -> Arrival:
+def follow(space: Workspace, query: Mapping[str, str]) -> Arrival:
     """Put on show the data that a URL names. One that names none leaves the data as it is."""
     arrival = Arrival()
-    answers, source = _answers(query, arrival), query.get("data")
+    answers, source = _answers(query, arrival), query.get("data", "file" if "systems" in query else None)
     if source in ("file", "sheet", "new") or (source == "typed" and query.get("rows") == "file"):
         _follow_to_file(space, query, answers, arrival)
     elif source == "typed":
-        design = DESIGNS.get(answers.sampling or "")
-        counted = page != "operating_point" or (design is not None and design.reweights)
-        typed = _typed(query, arrival, fill_counts=counted)
-        _follow_to_typed(space, Own(typed=typed, answers=answers, from_link=True))
+        _follow_to_typed(space, _linked(query, answers, arrival))
     elif source == "example" or "example" in query:
         space.show(None)
         space.example, arrival.answers = query.get("example"), answers
@@ -129,28 +129,48 @@ def follow(space: Workspace, query: Mapping[str, str], page: str) -> Arrival:
 
 def _follow_to_file(space: Workspace, query: Mapping[str, str], answers: Answers, arrival: Arrival) -> None:
     mine = [own for own in space.all_own if not own.from_link and not own.is_empty]
-    if found := next((own for own in mine if own.uploads), mine[0] if mine else None):
+    if found := next((own for own in mine if own.has_uploads), mine[0] if mine else None):
         space.show(found)
-        if found.uploads:
+        if found.has_uploads:
             hand_over(found.answers, answers)
         return
-    if query["data"] == "typed":
-        typed = _typed(query, arrival, fill_counts=False)
-    else:
-        typed = Typed(numbers=_numbers(query, COUNT_NUMBERS, arrival))
     answers.from_link = answers.sampling
-    own = Own(typed=typed, answers=answers)
-    if query.get("rows") in ("counts", "file"):
-        own.rows_from = "file" if query["rows"] == "file" else "counts"
-    space.show(own)
-    arrival.file_is_missing = query["data"] != "new"
+    space.show(UserData(typed=_typed(query, arrival), answers=answers))
+    arrival.file_is_missing = query.get("data") != "new"
 
 
-def _follow_to_typed(space: Workspace, linked: Own) -> None:
+def _follow_to_typed(space: Workspace, linked: UserData) -> None:
     """Data of the tab that has all that the link says is what the link was made from."""
-    said = {key: text for key, text in own_query(linked).items() if text != NOT_GIVEN}
-    matching = (own for own in space.all_own if not own.uploads and said.items() <= own_query(own).items())
+    said = own_query(linked).items()
+    matching = (own for own in space.all_own if not own.has_uploads and said <= own_query(own).items())
     space.show(next(matching, linked))
+
+
+def _linked(query: Mapping[str, str], answers: Answers, arrival: Arrival) -> UserData:
+    """The numbers in a link. Those that it leaves out are asked for."""
+    own = UserData(typed=_typed(query, arrival))
+    for side, (key, name) in _TEXTS.items():
+        if text := query.get(key):
+            try:
+                options = _reading_options(query.get(f"{key}_read", "{}"))
+            except ValueError:
+                options = {}
+                arrival.ignored.append(
+                    _refusal(query, f"{key}_read", "It must be a JSON object of texts and numbers.")
+                )
+            own.add(name, tab_store.put(text.encode()), side, answers=options, link_text=text)
+            own.use(own.new, instead=True)
+    own.answers, own.from_link = answers, True
+    return own
+
+
+def _reading_options(text: str) -> dict[str, object]:
+    options = json.loads(text[:LONGEST_TEXT])
+    if not (
+        isinstance(options, dict) and all(isinstance(each, str | int | float) for each in options.values())
+    ):
+        raise ValueError(text)
+    return options
 
 
 def hand_over(answers: Answers, linked: Answers) -> None:
@@ -169,37 +189,30 @@ def _answers(query: Mapping[str, str], arrival: Arrival) -> Answers:
     for name, allowed in (("sampling", tuple(DESIGNS)), ("scope", SCOPES)):
         if query.get(name) not in (None, *allowed):
             setattr(answers, name, None)
-            arrival.ignored.append(_refusal(query, name, f"one of {words.listed(allowed, most=9)}"))
-    try:
-        answers.bands = numbers_in(query.get("bands", "")) or None
-    except ValueError:
-        arrival.ignored.append(_refusal(query, "bands", "numbers with spaces between them"))
-    try:
-        (answers.threshold,) = numbers_in(query.get("threshold", "")) or (None,)
-    except ValueError:
-        arrival.ignored.append(_refusal(query, "threshold", "one number"))
+            arrival.ignored.append(
+                _refusal(query, name, f"It must be one of {words.listed(allowed, most=9)}.")
+            )
+    answers.bands = _parsed(query, "bands", number_text.several, arrival)
+    answers.threshold = _parsed(query, "threshold", number_text.number, arrival)
     return answers
 
 
-def _typed(query: Mapping[str, str], arrival: Arrival, *, fill_counts: bool) -> Typed:
-    given: Given = next((kind for kind in MATRIX_NUMBERS if kind == query.get("given")), "counts")
-    names = MATRIX_NUMBERS[given] + COUNT_NUMBERS
-    left_out = [name for name in names if name not in query and (fill_counts or name not in COUNT_NUMBERS)]
-    numbers = _numbers(query, names, arrival) | {name: LEFT_OUT[name] for name in left_out}
-    return Typed(given, numbers, frozenset(left_out))
+def _typed(query: Mapping[str, str], arrival: Arrival) -> Typed:
+    typed = Typed(next((form for form in MATRIX_NUMBERS if form == query.get("given")), "counts"))
+    for name in typed.names("validation") + typed.names("target"):
+        parse = number_text.share if name in MATRIX_NUMBERS["exact"] else number_text.count
+        if (value := _parsed(query, name, parse, arrival)) is not None:
+            typed.numbers[name] = value
+    return typed
 
 
-def _numbers(query: Mapping[str, str], names: tuple[str, ...], arrival: Arrival) -> dict[str, float]:
-    numbers: dict[str, float] = {}
-    for name in (name for name in names if query.get(name, NOT_GIVEN) != NOT_GIVEN):
-        is_rate = name in MATRIX_NUMBERS["exact"]
-        try:
-            numbers[name] = (_rate_in if is_rate else count_in)(query[name]) or 0
-        except ValueError:
-            allowed = "a number from 0 to 1" if is_rate else f"a whole number from 0 to {LARGEST:,}"
-            arrival.ignored.append(_refusal(query, name, allowed))
-    return numbers
+def _parsed(query: Mapping[str, str], key: str, parse: Callable[[str], T], arrival: Arrival) -> T | None:
+    try:
+        return None if query.get(key, "") in ("", NOT_GIVEN) else parse(query[key])
+    except InputError as error:
+        arrival.ignored.append(_refusal(query, key, str(error)))
+        return None
 
 
-def _refusal(query: Mapping[str, str], key: str, allowed: str) -> str:
-    return f"The link sets “{key}” to {query[key][:40]}, but it must be {allowed}. Ignored."
+def _refusal(query: Mapping[str, str], key: str, reason: str) -> str:
+    return f"The link sets “{key}” to {query[key][:40]}, which is ignored. {reason}"

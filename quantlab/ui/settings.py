@@ -8,12 +8,13 @@ A setting belongs to its page, unless it is `SHARED` or is about the data (`link
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
 from quantlab.ui import links, tab
 from quantlab.ui.links import encode
-from quantlab.ui.model import Answers
+from quantlab.ui.workspace import Answers
 
 __all__ = ["encode"]
 
@@ -34,6 +35,8 @@ class Visit:
     """The query for this run."""
     example: str = ""
     """The example on show, once the page has named it."""
+    data: Any = None
+    """The `Data` on show, during a run."""
 
 
 def visit() -> Visit:
@@ -54,7 +57,7 @@ def begin(page: str) -> None:
         if last is not None:
             space.way = None
         number = last.number + 1 if last else 0
-        st.session_state["_visit"] = Visit(page, number, links.follow(space, query, page), [reported])
+        st.session_state["_visit"] = Visit(page, number, links.follow(space, query), [reported])
     visit().shown = {}
 
 

@@ -145,6 +145,11 @@ def download(frame: pd.DataFrame, title: str, **options: Any) -> None:
     )
 
 
+def offer_file(label: str, content: bytes, name: str) -> None:
+    """A quiet button that saves an example."""
+    st.download_button(label, content, name, on_click="ignore", type="tertiary", icon=":material/download:")
+
+
 def python(code: str) -> None:
     """Folded away, the Python that gives the same result. Put users' text in with `!r`."""
     with st.expander("The same in Python"):

@@ -1,15 +1,11 @@
 """The Python that gives what a page shows. Users' text enters it only through `repr`."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from quantlab.counts import ConfusionMatrix, Counts, Tally
 from quantlab.counts.parts import Part
-from quantlab.readers import EVERY_CLASS
-from quantlab.readers.pairing import has_target
-from quantlab.ui.files import OF_BOTH_FILES, OF_THE_CLASS, PASTED, TYPED_MATRIX, TYPED_SIZES, File
+from quantlab.loading import File
+from quantlab.ui.workspace import IN_THE_PAGE
 
 _LONGEST_QUOTED = 20_000
 
@@ -20,66 +16,30 @@ def call(function: str, *positional: str, **options: Any) -> str:
     return f"ql.{function}({', '.join(arguments)})"
 
 
-def loading(part: Part, topic: str, validation_file: File | None, target_file: File | None) -> str:
-    """Code that defines `validation` and, if there is one, `target`."""
-    lines = ["import quantlab as ql", ""]
-    if part.by_threshold:
-        matrices = "".join(f"    {cut!r}: ql.{matrix!r},\n" for cut, matrix in part.by_threshold.items())
-        lines.append(f"validation = {{\n{matrices}}}")
+def loading(files: Sequence[File], *, systems: bool = False) -> str:
+    """Code that defines `data`."""
+    listed = "".join(f"    {_file(file)},\n" for file in files)
+    return "import quantlab as ql\n\ndata = " + call("load", f"[\n{listed}]", systems=systems or None)
+
+
+def sides(files: Sequence[File], part: Part, place: str, *, systems: bool = False) -> str:
+    """Code that defines `validation` and `target`. `place` is the code that finds `part` in `data`."""
+    if not any(isinstance(file.source, bytes) for file in files):
+        typed = "".join(f"\n{file.purpose} = ql.{file.source!r}" for file in files)
+        return f"import quantlab as ql\n{typed}"
+    validation = "by_threshold" if part.by_threshold else "validation"
+    return f"{loading(files, systems=systems)}\npart = {place}\nvalidation, target = part.{validation}, part.target"
+
+
+def _file(file: File) -> str:
+    """What was pasted or typed is on no disk, so it is quoted, unless it is too long to show."""
+    if not isinstance(file.source, bytes):
+        source = f"ql.{file.source!r}"
+    elif not file.name.startswith(IN_THE_PAGE):
+        source = repr(file.name)
     else:
-        lines.append(f"validation = {side(part.validation, 'validation', topic, validation_file)}")
-    if part.target is not None:
-        same = part.target == part.validation
-        lines.append(f"target = {'validation' if same else side(part.target, 'target', topic, target_file)}")
-    return "\n".join(lines)
-
-
-def topics(
-    parts: Mapping[str, Part], threshold: float | None, validation_file: File | None, target_file: File | None
-) -> str:
-    """Code that defines `topics`: the validation and target of each topic that has both."""
-    lines = ["import quantlab as ql", "", "topics = {"]
-    for topic, part in parts.items():
-        validation = part.by_threshold.get(threshold or 0.0) if part.by_threshold else part.validation
-        if validation is not None and part.target is not None:
-            lines += [
-                f"    {topic!r}: (",
-                f"        {side(validation, 'validation', topic, validation_file)},",
-                f"        {side(part.target, 'target', topic, target_file)},",
-                "    ),",
-            ]
-    return "\n".join([*lines, "}"])
-
-
-def side(counted: ConfusionMatrix | Counts | Tally | None, which: str, topic: str, file: File | None) -> str:
-    """Code for the validation or the target."""
-    from_rows = isinstance(counted, Tally) or (isinstance(counted, Counts) and np.ndim(counted.total))
-    if not (from_rows or getattr(counted, "among", None)) or file is None:
-        return "None" if counted is None else f"ql.{counted!r}"
-    carried = [
-        name for name in ("positive", "score_of", "scale", "period", "bounds", *OF_BOTH_FILES) if file.beside
-    ]
-    answers = {name: file.reading.answers[name] for name in carried if name in file.reading.answers} | dict(
-        file.answers
-    )
-    if isinstance(counted, Tally) and counted.classes is not None:
-        answers = {name: value for name, value in answers.items() if name not in OF_THE_CLASS}
-        answers |= {"classes": list(counted.classes), "only": topic or None}
-    elif answers.get("positive") == EVERY_CLASS:
-        answers["positive"] = topic
-    elif len(file.reading.parts) > 1:
-        answers["only"] = topic
-    if isinstance(counted, ConfusionMatrix):
-        return call("read_confusion_matrix", _source(file), **answers)
-    if file.reading.answers.get("validation") or (
-        not file.reading.columns and has_target(file.reading.parts) and file.reading.whole
-    ):
-        answers["part"] = which
-    return call("read_predictions", _source(file), **answers)
-
-
-def _source(file: File) -> str:
-    """A file's name. What was pasted or typed is on no disk, so it is quoted, unless it is too long to show."""
-    if file.name not in (PASTED, TYPED_MATRIX, TYPED_SIZES):
-        return repr(file.name)
-    return repr(file.data if len(file.data) <= _LONGEST_QUOTED else "save the pasted text as this file.csv")
+        source = repr(
+            file.source if len(file.source) <= _LONGEST_QUOTED else "save the pasted text as this file.csv"
+        )
+    purpose = [repr(file.purpose)] if file.purpose else []
+    return call("File", source, *purpose, title=file.title or None, answers=dict(file.answers) or None)

@@ -4,6 +4,7 @@ Streamlit starts a new session on each reload, and adds a history entry for each
 `static/tab.js` names the tab by a token in its `sessionStorage`, and writes the URL with `history.replaceState`.
 """
 
+import copy
 import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,8 +14,8 @@ from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 
-from quantlab.ui.model import Workspace
-from quantlab.ui.shelf import SHELF
+from quantlab.ui import tab_store
+from quantlab.ui.workspace import Workspace
 
 _SCRIPT = (files(__package__) / "static" / "tab.js").read_text("utf-8")
 
@@ -54,9 +55,9 @@ def _greeted() -> None:
     if not hello or "_tab" in st.session_state:
         return
     token = str(hello["token"])[:64]
-    space = SHELF.find(token)
-    if space is None and (parent := SHELF.find(str(hello["parent"]))):
-        space = parent.copy()
+    space = tab_store.find(token)
+    if space is None and (parent := tab_store.find(str(hello["parent"]))):
+        space = copy.deepcopy(parent)
     query = dict(parse_qsl(str(hello["query"]), keep_blank_values=True))
     st.session_state["_tab"] = Tab(
         space or Workspace(), token, query, space is None and bool(hello["hadFiles"])
@@ -66,10 +67,10 @@ def _greeted() -> None:
 def leave(page: str, pages: Iterable[str], query: Mapping[str, str], visit: int) -> None:
     """End a run: keep the workspace for a reload, and put `query` in the address bar."""
     tab = current()
+    tab_store.keep(tab.token, tab.space)
     if tab.token:
-        SHELF.keep(tab.token, tab.space)
         address = {"page": page, "pages": list(pages), "query": urlencode(query, safe=","), "visit": visit}
-        _script(address | {"hasFiles": any(tab.space.contents())})
+        _script(address | {"hasFiles": any(own.has_uploads for own in tab.space.all_own)})
 
 
 def _script(data: dict[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """A seeded random walk through the dashboard, checked after every step. The benchmarks use this too.
 
 The check knows nothing of the pages' model. It reads the strip, and asks the library about the rows that it names.
+Every file that was given must be named there, as in use or as set aside.
 """
 
 import random
@@ -12,14 +13,22 @@ import pandas as pd
 
 import quantlab as ql
 from quantlab import words
+from quantlab.analyses.ranks import sentences
+from quantlab.analyses.ranks.ranking import ranking
 from quantlab.designs import DESIGNS
 from quantlab.examples import EXAMPLES
 from quantlab.simulation.classifier import Classifier
 
 CODES = {"sports": "SPO", "politics": "POL"}
 ANSWERS = {DESIGNS[name].label.casefold(): name for name in ("random", "separate")}
-LABELS = ("news_a.csv", "news_b.csv", "scored_a.csv", "scored_b.csv")
-ROWS = {"news": ("coded_a.csv", "coded_b.csv"), "scored": ("unlabelled_a.csv", "unlabelled_b.csv")}
+PAGES = {
+    "estimate": "Estimate",
+    "operating_point": "Operating point",
+    "compare_systems": "Compare systems",
+    "plan_labels": "Plan labels",
+}
+LABELS, ROWS = ("news", "scored"), ("coded", "unlabelled")
+"""How the files' names start. Those in the same place go together."""
 
 
 def frames():
@@ -40,16 +49,42 @@ def frames():
     return made
 
 
+def family(file):
+    return (LABELS + ROWS).index(file.split("_")[0]) % 2
+
+
+def is_rows(file):
+    return file.startswith(ROWS)
+
+
 class Walk:
     def __init__(self, visitor, folder, seed):
         self.visitor, self.page, self.folder = visitor, visitor.page, folder
-        self.random, self.frames = random.Random(seed), frames()
-        for name, frame in self.frames.items():
-            frame.to_csv(folder / name, index=False)
+        self.random = random.Random(seed)
+        self.frames = {
+            file: frame.assign(group=np.resize(["new", "old"], len(frame)))
+            for file, frame in frames().items()
+        }
         self.steps, self.seen = [], Counter()
-        self.labels = self.rows = self.sampling = None
-        """What a user would believe to be loaded and answered."""
         self.behind = self.ahead = 0
+        # What a user would believe: the name of each file given, those in use, and what was said about them.
+        self.names, self.in_use, self.coming, self.said = {}, [], None, {}
+
+    @property
+    def labels(self):
+        return [file for file in self.names if file in self.in_use and not is_rows(file)]
+
+    @property
+    def rows(self):
+        return [file for file in self.names if file in self.in_use and is_rows(file)]
+
+    @property
+    def sampling(self):
+        return self.said.get(frozenset(self.in_use))
+
+    @property
+    def where(self):
+        return self.page.url.split("?")[0].rsplit("/", 1)[1]
 
     def run(self, steps):
         self.visitor.open("estimate")
@@ -57,10 +92,10 @@ class Walk:
             moves, weights = zip(*self.moves(), strict=True)
             move = self.random.choices(moves, weights)[0]
             self.steps.append(move.__name__)
-            move()
             try:
+                move()
                 self.seen[self.check()] += 1
-            except AssertionError as error:
+            except Exception as error:
                 raise AssertionError(
                     f"{error}\nafter {self.steps[-12:]}\n{self.page.url}\n{self.visitor.text}"
                 ) from error
@@ -72,80 +107,127 @@ class Walk:
     def moves(self):
         text = self.visitor.text
         yield self.reload, 1
-        yield self.menu, 2
-        yield self.look_elsewhere, 0.5
+        yield self.menu, 2 if self.where in list(PAGES)[:2] else 5
+        yield self.look_elsewhere, 0.3
         if self.behind:
-            yield self.back, 2
+            yield self.back, 1.5
         if self.ahead:
-            yield self.forward, 2
-        if "One question" in text:
-            yield self.answer_about_a_file, 12
-            return
+            yield self.forward, 1.5
         if "Back to my data" in text:
             yield self.back_to_my_data, 8
             return
-        yield self.upload, 1.5 if self.labels else 8
-        if self.labels:
-            yield self.upload_rows, 1
-            yield self.remove, 0.6
-            yield self.example, 0.3
-        if self.labels and self.labels.startswith("news"):
-            yield self.change_class, 2
+        if not self.page.locator(".st-key-strip").count():
+            return
+        if self.coming:
+            yield self.replace, 8
+            yield self.cancel, 1
+            if all(family(file) == family(self.coming) for file in self.in_use):
+                yield self.use_together, 3
+            return
+        if "One question" in text:
+            yield self.answer_about_a_file, 12
+            return
         if "How were the labelled rows chosen?" in text:
-            yield self.answer_sampling, 1 if self.sampling else 10
+            yield self.answer_sampling, 1 if self.sampling else 12
+        if self.in_use:
+            yield self.remove, 0.8
+        if self.suitable(self.names):
+            yield self.use_again, 1
+        if self.where == "compare_systems":  # Its zones are for answers, and for labels to join to them.
+            return
+        if self.suitable(self.frames):
+            yield self.upload, 1.5 if self.labels else 6
+            yield self.upload_under_one_name, 1.5 if self.labels else 6
+        if self.labels:
+            yield self.example, 0.3
+        if self.labels and self.labels[0].startswith("news"):
+            yield self.change_class, 1.5
         if "Get a corrected share" in text:
             yield self.hand_over, 3
 
-    def open_way_in(self):
+    def open_forms(self):
         for button in ("Use my own data", "Change"):
             if self.shows(button):
                 self.visitor.click(button)
 
-    def drop(self, name):
-        self.open_way_in()
-        self.visitor.upload(self.folder / name)
+    def suitable(self, files):
+        """Those that are not in use, and go with the other side. Labels come before rows."""
+        return [
+            file
+            for file in files
+            if file not in self.in_use
+            and (self.labels or not is_rows(file))
+            and all(family(file) == family(other) for other in (self.labels if is_rows(file) else self.rows))
+        ]
 
-    def upload(self):
-        self.coming = self.random.choice([name for name in LABELS if name != self.labels])
-        self.drop(self.coming)
-        self.arrived()
+    def upload(self, name=None):
+        file = self.random.choice(self.suitable(self.frames))
+        self.frames[file].to_csv(path := self.folder / (name or file), index=False)
+        earlier = sum(each.startswith("data") for each in self.names.values())
+        self.names.setdefault(file, f"data ({earlier + 1}).csv" if name and earlier else path.name)
+        self.open_forms()
+        self.visitor.upload(path, int(is_rows(file)))
+        self.arrives(file)
 
-    def arrived(self):
-        """A file of labels is in use once its questions are answered. It brings rows of its own to count."""
-        if self.coming and f"One question about {self.coming}" not in self.visitor.text:
-            self.labels, self.rows, self.sampling, self.coming = self.coming, None, None, None
+    def upload_under_one_name(self):
+        self.upload("data.csv")
 
-    coming = None
+    def arrives(self, file):
+        if self.rows if is_rows(file) else self.labels:
+            self.coming = file
+        else:
+            self.in_use.append(file)
 
-    def upload_rows(self):
-        self.rows = self.random.choice(
-            [name for name in ROWS[self.labels.split("_")[0]] if name != self.rows]
+    def replace(self):
+        self.in_use = [*(self.labels if is_rows(self.coming) else self.rows), self.coming]
+        self.decide("Use it instead")
+
+    def use_together(self):
+        self.in_use.append(self.coming)
+        self.decide("Use them together")
+
+    def cancel(self):
+        self.decide("Cancel")
+
+    def decide(self, button):
+        self.coming = None
+        self.visitor.click(button)
+
+    def press_beside(self, file, button):
+        """The button that follows a file's name among the cards."""
+        self.open_forms()
+        name = self.page.locator(".st-key-cards").get_by_text(
+            re.compile(rf"(^|\s){re.escape(self.names[file])}$")
         )
-        self.drop(self.rows)
-        self.sampling = None
+        name.locator(f"xpath=following::button[normalize-space()='{button}'][1]").click()
+        self.visitor.settle()
 
     def remove(self):
-        self.open_way_in()
-        self.page.get_by_role("button", name="Remove").last.click()
-        self.visitor.settle()
-        self.labels, self.rows, self.sampling = self.labels if self.rows else None, None, None
+        self.in_use.remove(file := self.random.choice(self.in_use))
+        self.press_beside(file, "Remove")
+
+    def use_again(self):
+        self.press_beside(file := self.random.choice(self.suitable(self.names)), "Use again")
+        self.arrives(file)
 
     def answer_about_a_file(self):
-        mapping = re.search(r"counts '(\w+)', but", self.visitor.text)
-        self.visitor.click(CODES[mapping[1]] if mapping else self.random.choice(list(CODES)))
-        self.arrived()
+        asked = self.page.locator(".st-key-questions")
+        mapping = re.search(r"counts '(\w+)', but", asked.inner_text())
+        offered = [name for name in (*CODES, *CODES.values()) if asked.get_by_text(name, exact=True).count()]
+        asked.get_by_text(CODES[mapping[1]] if mapping else self.random.choice(offered), exact=True).click()
+        self.visitor.settle()
 
     def answer_sampling(self):
-        self.sampling = self.random.choice(list(ANSWERS.values()))
+        self.said[frozenset(self.in_use)] = self.random.choice(list(ANSWERS.values()))
         self.visitor.click(DESIGNS[self.sampling].label)
 
     def change_class(self):
-        self.open_way_in()
-        now = self.page.get_by_role("combobox", name="Class to count").input_value()
+        self.open_forms()
+        now = self.page.get_by_role("combobox", name="Class to count").first.input_value()
         self.visitor.select("Class to count", "politics" if now == "sports" else "sports")
 
     def example(self):
-        self.open_way_in()
+        self.open_forms()
         self.visitor.click("Example").click(EXAMPLES["judge"].title)
 
     def back_to_my_data(self):
@@ -156,7 +238,8 @@ class Walk:
         self.behind, self.ahead = self.behind + 1, 0
 
     def menu(self):
-        other = "Operating point" if "/estimate" in self.page.url else "Estimate"
+        others = [name for name in PAGES if name != self.where]
+        other = PAGES[self.random.choices(others, [3 if name == "estimate" else 1 for name in others])[0]]
         self.page.locator(".st-key-menu").get_by_text(other, exact=True).click()
         self.page.get_by_role("heading", name=other, level=1).wait_for()
         self.went_on()
@@ -194,14 +277,32 @@ class Walk:
         assert (self.visitor.reload().answers, self.page.url) == before
 
     def check(self):
-        """Whether the page is "asking", or rightly answers for an "example" or for "files"."""
-        strip, answers = self.visitor.strip, self.visitor.answers
+        """Whether the page is "asking", rightly answers for an "example" or for "files", or makes a "plan"."""
+        if not self.page.locator(".st-key-strip").count():
+            assert self.where == "plan_labels" and not self.names, "the user's data is out of reach"
+            return "plan"
+        facts, answers = (
+            dict(re.findall(r"^([A-Z][a-z ]+): (.*)$", self.visitor.strip, re.M)),
+            self.visitor.answers,
+        )
+        if "Example" in facts:
+            assert not self.names or "Back to my data" in self.visitor.strip, (
+                "the user's data is out of reach"
+            )
+        else:
+            self.check_the_names(facts)
         if not answers:
-            asked = self.page.locator(".st-key-data").locator("input[type=radio], input[type=file]")
-            assert asked.count(), "there is neither an answer nor a question"
-            assert "One question" in self.visitor.text or not (self.labels and self.sampling), "work was lost"
+            controls = self.page.locator(".st-key-data").locator("input, button[kind=primary]")
+            unfit = self.where == "compare_systems" and self.rows and self.labels
+            assert controls.count() or unfit, "there is neither an answer nor a question"
+            assert unfit or "One question" in self.visitor.text or not (self.labels and self.sampling), (
+                "work was lost"
+            )
             return "asking"
-        facts = dict(re.findall(r"^([A-Z][a-z ]+): (.*)$", strip, re.M))
+        if self.where == "plan_labels":
+            return "plan"
+        if self.where == "compare_systems":
+            return "example" if "Example" in facts else self.check_the_ranking(facts, answers[0])
         validation, target, sampling = (
             self.example_named(facts) if "Example" in facts else self.files_named(facts)
         )
@@ -223,24 +324,42 @@ class Walk:
         assert all(each in answers[0] for each in expected), f"the library gives {expected}"
         return "example" if "Example" in facts else "files"
 
+    def check_the_names(self, facts):
+        aside = [file for file in self.names if file not in (*self.in_use, self.coming)]
+        places = {
+            "Your data": self.labels or self.rows,
+            "Rows to count": self.rows if self.labels else [],
+            "Set aside": aside,
+        }
+        for place, files in places.items():
+            listed = facts.get(place, "").replace("nothing yet", "")
+            assert listed == ", ".join(self.names[file] for file in files), f"{place} lists {listed!r}"
+        assert not self.coming or f"One question about {self.names[self.coming]}" in self.visitor.text
+
+    def check_the_ranking(self, facts, answer):
+        if self.labels:
+            rows, _, sampling = self.files_named(facts)
+            threshold = float(facts["Flagged"].split(">")[1]) if "Flagged" in facts else None
+            assert answer == sentences.headline(ranking(rows, sampling=sampling, threshold=threshold))
+        else:
+            assert answer.startswith("Uncorrected")
+        return "ranking"
+
     def example_named(self, facts):
-        assert not self.labels or "Back to my data" in self.visitor.strip, "the user's data is out of reach"
         example = next(each for each in EXAMPLES.values() if each.title == facts["Example"])
-        part = example.reading.parts[""]
-        return part.validation, part.target, example.sampling
+        loaded = ql.load(example.csv)
+        return loaded.validation, loaded.target, example.sampling
 
     def files_named(self, facts):
         sampling = ANSWERS.get(facts["Labels chosen"].casefold())
-        named = facts["Your data"], facts.get("Rows to count"), sampling
-        assert named == (self.labels, self.rows, self.sampling), f"the strip names {named}"
-        counted = re.match(r"the class '(\w+)'", facts["Counting"])[1]
+        assert sampling == self.sampling, f"the strip says {sampling}"
+        counted = re.match(r"the class '(\w+)'|", facts["Counting"])[1]
         validation = self.tally(self.labels, counted)
         return validation, self.tally(self.rows, CODES.get(counted)) if self.rows else validation, sampling
 
-    def tally(self, name, counted):
-        frame = self.frames[name]
+    def tally(self, files, counted):
+        frame = pd.concat([self.frames[file] for file in files], ignore_index=True)
         if "prediction" in frame:
-            frame = (
-                frame.eq(counted).astype(float).where(frame.notna()).rename(columns={"prediction": "flagged"})
-            )
+            named = frame.drop(columns="group").rename(columns={"prediction": "flagged"})
+            frame = named.eq(counted).astype(float).where(named.notna()).assign(group=frame["group"])
         return ql.tally(frame, **{role: role for role in frame})

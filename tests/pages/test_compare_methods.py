@@ -67,7 +67,10 @@ def test_an_experiment_runs_once_for_all_of_its_views(app, monkeypatch):
 
 
 def test_counts_alone_cannot_be_scored(app):
-    assert "two counts have none" in app("compare_methods", data="typed").info[0].value
+    assert (
+        "two counts have none"
+        in app("compare_methods", data="typed", tp=9, fp=1, fn=2, tn=8, flagged=4, total=9).info[0].value
+    )
 
 
 def test_no_two_methods_look_alike():

@@ -7,7 +7,19 @@ import pytest
 import quantlab as ql
 from quantlab import words
 from quantlab.examples import refusals
-from tests.pages.user import answers, chosen, labelled, plain, press, upload, words_on
+from tests.pages.user import (
+    answers,
+    chosen,
+    follow,
+    labelled,
+    plain,
+    press,
+    reply,
+    say,
+    shows,
+    upload,
+    words_on,
+)
 from tests.systems.conftest import LOGS
 from tests.systems.labels import PAIR, sheet_of_labels
 
@@ -21,7 +33,7 @@ def own(app):
 
 def with_logs(page, *paths):
     for path in paths:
-        upload(page, path.name, path.read_bytes())
+        upload(page, path.name, path.read_bytes(), "target")
     return page
 
 
@@ -30,7 +42,7 @@ def rows_by_its_python(page, folder, monkeypatch, files):
         (folder / name).write_bytes(content)
     monkeypatch.chdir(folder)
     exec(page.code[0].value, names := {})
-    return names["rows"]
+    return names["target"]
 
 
 def test_with_all_labels_the_example_moves_gpt4_from_second_to_fourth(app, tmp_path, monkeypatch):
@@ -54,24 +66,24 @@ def test_without_labels_the_ranking_is_marked_and_a_sheet_is_offered(app):
 
 def test_a_link_to_files_that_are_absent_shows_no_number(app):
     page = app("compare_systems", systems="files")
-    assert not answers(page) and "files that this tab does not have" in words_on(page)
+    assert not answers(page) and "a file that this tab does not have" in words_on(page)
 
 
-def test_a_damaged_log_is_named_and_can_be_removed(own):
-    upload(with_logs(own, *PAIR), "cut.json", PAIR[1].read_bytes()[:900])
-    assert not answers(own) and "cut.json" in plain(own.error[0].value)
-    assert answers(own.button(key="remove_log_2").click().run())[0].startswith("Uncorrected")
+def test_a_damaged_log_is_named_and_set_aside(own):
+    upload(with_logs(own, *PAIR), "cut.json", PAIR[1].read_bytes()[:900], "target")
+    assert "cut.json could not be read" in plain(own.error[0].value)
+    assert answers(own)[0].startswith("Uncorrected")
 
 
 def test_new_labels_drop_the_old_answers_and_a_new_name_reaches_the_python(own, tmp_path, monkeypatch):
     sheet = sheet_of_labels().replace("beta", "*old*").to_csv(index=False).encode()
-    labelled(with_logs(own, *PAIR).text_input, "System of beta.json").set_value("*old*").run()
-    assert answers(chosen(upload(own, "labels.csv", sheet, 1), "random")) == [
+    labelled(press(with_logs(own, *PAIR), "Change").text_input, "Name for beta.json").set_value("*old*").run()
+    assert answers(chosen(upload(own, "labels.csv", sheet, "labels"), "random")) == [
         "mockllm/alpha is ahead of *old*."
     ]
     files = {path.name: path.read_bytes() for path in PAIR} | {"labels.csv": sheet}
     assert list(rows_by_its_python(own, tmp_path, monkeypatch, files).groups) == ["*old*", "mockllm/alpha"]
-    assert not answers(upload(own, "labels.csv", sheet + b"41,alpha,no\n", 1))
+    assert not answers(upload(own, "labels.csv", sheet + b"41,alpha,no\n", "labels", then="Use it instead"))
 
 
 def test_with_several_scorers_the_page_asks(own):
@@ -87,8 +99,8 @@ def test_ratings_by_several_raters_with_a_system_that_has_none(own):
     for name in ("judge_score", "rater_1", "rater_2"):
         table[name] = (quality + rng.normal(0, 0.5, 320)).round().clip(1, 5)
     table.loc[(table["doc"] >= 40) | (table["model"] == "b"), ["rater_1", "rater_2"]] = np.nan
-    upload(own, "ratings.csv", table.to_csv(index=False).encode())
-    for answer in ("1 to 5", "rater_1,rater_2", "mean"):
+    upload(own, "ratings.csv", table.to_csv(index=False).encode(), "target")
+    for answer in ("1 5", "rater_1,rater_2", "mean"):
         own.main.radio[0].set_value(answer).run()
     assert answers(chosen(own, "random"))[0].startswith("d is ahead of")
     assert "Two raters' ratings" in words_on(own) and "'b'" in plain(own.warning[0].value)
@@ -101,9 +113,26 @@ def test_ratings_with_no_labels_are_ranked_and_raters_of_any_name_can_be_picked(
         for model, more in (("a", 0), ("b", 2))
         for at in range(30)
     ]
-    upload(own, "ratings.csv", "\n".join(["model,id,judge_score,kim,lee", *lines]).encode())
-    assert answers(own.main.radio[0].set_value("1 to 5").run()) == [
+    upload(own, "ratings.csv", "\n".join(["model,id,judge_score,kim,lee", *lines]).encode(), "target")
+    assert answers(own.main.radio[0].set_value("1 5").run()) == [
         "Uncorrected: the judge alone puts b highest, at 4.000."
     ]
-    own.multiselect[0].set_value(["kim", "lee"]).run()
-    assert answers(chosen(own.main.radio[0].set_value("mean").run(), "random")) == ["b is ahead of a."]
+    say(say(press(own, "Change"), "Role of kim", "label"), "Role of lee", "label+")
+    assert answers(chosen(reply(own, "mean"), "random")) == ["b is ahead of a."]
+
+
+def test_an_unlabelled_judge_that_says_refused_is_not_taken_to_fail(own):
+    lines = [
+        f"{model},{at},{'refused' if at < refused else 'complied'}"
+        for model, refused in (("a", 5), ("b", 20))
+        for at in range(50)
+    ]
+    upload(own, "answers.csv", "\n".join(["model,prompt_id,judge", *lines]).encode(), "target")
+    assert not answers(own)
+    assert answers(reply(own, "refused")) == ["Uncorrected: the judge alone puts b highest, at 40.0%."]
+
+
+def test_logs_and_their_labels_are_estimated_on_the_other_page_too(own):
+    labels = sheet_of_labels().to_csv(index=False).encode()
+    chosen(upload(with_logs(own, *PAIR), "labels.csv", labels, "labels"), "random")
+    assert shows(follow(own, "estimate"), ql.estimate(ql.read_systems(PAIR, labels), sampling="random"))

@@ -12,25 +12,28 @@ from quantlab.designs import DESIGNS
 from quantlab.examples import EXAMPLES
 from quantlab.plots.groups import shares
 from tests.pages.surveys import survey
-from tests.pages.user import answers, chosen, fill, follow, labelled, plain, press, upload, words_on
+from tests.pages.test_links import TYPED
+from tests.pages.user import (
+    answers,
+    chosen,
+    fill,
+    follow,
+    labelled,
+    plain,
+    press,
+    reply,
+    say,
+    strip,
+    upload,
+    words_on,
+)
 
 ROLES = {"flagged": "prediction", "label": "label"}
 
 
 @pytest.fixture
-def load(app, tmp_path, monkeypatch):
-    """Uploads a frame, which the page's Python then finds under the same name."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(rows, page=None, name="rows.csv", **settings):
-        rows.to_csv(name, index=False)
-        return upload(page or app("estimate", data="new", **settings), name, (tmp_path / name).read_bytes())
-
-    return run
-
-
-def say(page, question, answer):
-    return labelled([*page.radio, *page.selectbox], question).set_value(answer).run()
+def load(app, give):
+    return lambda rows, **settings: give(app("estimate", data="new", **settings), rows)
 
 
 def printed(page, capsys):
@@ -46,7 +49,7 @@ def gives(page, result, capsys):
 def test_a_weight_can_be_declined_and_the_scope_narrowed(load, capsys):
     page = load(rows := survey().drop(columns="village"))
     assert not answers(page)
-    chosen(say(page, "looks like a weight", False), "random")
+    chosen(reply(page, ""), "random")
     counted = ql.tally(rows, weight=False, **ROLES)
     assert gives(page, ql.estimate(counted, sampling="random"), capsys) and not page.warning
     say(page, "The answer is about", "rows")
@@ -58,12 +61,12 @@ def test_a_weight_can_be_declined_and_the_scope_narrowed(load, capsys):
 @pytest.mark.parametrize(
     "design", [each for each in DESIGNS.values() if each.role], ids=lambda each: each.key
 )
-def test_a_design_asks_for_its_column_once_for_both_files(load, design, capsys):
+def test_a_design_asks_for_its_column_once_for_both_files(load, give, design, capsys):
     rows = survey().assign(x=lambda rows: np.where(rows.survey_weight > 500, 0.5, 0.25))[
         [*ROLES.values(), "x"]
     ]
     labels, target = rows.dropna(), rows.drop(columns="label")
-    page = chosen(load(target, load(labels), "target.csv"), design.key)
+    page = chosen(give(load(labels), target, "target.csv", "target"), design.key)
     assert not answers(page)
     say(page, "Which column holds", "x")
     both = {"stratum": "x"} if design.role == "stratum" else {}
@@ -73,7 +76,7 @@ def test_a_design_asks_for_its_column_once_for_both_files(load, design, capsys):
 
 
 def test_a_matrix_is_offered_no_design_that_needs_a_column(app):
-    offered = labelled(app("estimate", data="typed").radio, "How were the labelled").options
+    offered = labelled(app("estimate", **TYPED).radio, "How were the labelled").options
     assert sorted(offered) == sorted(each.label for each in DESIGNS.values() if not each.role)
 
 
@@ -85,7 +88,7 @@ def test_rates_are_shown_weighted_for_labels_drawn_by_verdict(app):
 
 
 def test_rates_without_sizes_are_taken_as_exact_only_when_the_user_says_so(app, capsys):
-    page = app("estimate", data="typed", given="rates", alpha=0.96, beta=0.11, positives="none", flagged=300)
+    page = app("estimate", data="typed", given="rates", alpha=0.96, beta=0.11, flagged=300, total=1000)
     assert not answers(page)
     labelled(page.checkbox, "take the rates as exact").check().run()
     assert f"about **{words.percent((0.3 - 0.11) / (0.96 - 0.11))}**" in answers(page)[0]
@@ -105,21 +108,24 @@ def test_two_groups_differ_by_what_the_table_shows(load, method, capsys):
 
 def test_typing_the_counts_opens_no_form_above_them(app):
     page = upload(app("estimate", data="new"), "matrix.csv", b"tp,fp,fn,tn\n135,15,30,70")
-    assert [box.label for box in fill(page, Flagged=400, Out_of=1000).number_input] == ["Flagged", "Out of"]
+    assert [box.label for box in fill(page, Flagged=400, Out_of=1000).text_input] == ["Flagged", "Out of"]
     assert "34.8%" in answers(chosen(page, "separate"))[0]
-    assert [box.label for box in page.number_input] == ["Size of the whole, in your unit"]
+    assert not page.main.text_input
 
 
 def test_exact_rates_take_the_place_of_a_file(app):
     page = press(upload(app("estimate", data="new"), "matrix.csv", b"tp,fp,fn,tn\n135,15,30,70"), "Change")
     labelled(page.segmented_control, "Way in").set_value("type").run()
     fill(say(page, "What you know", "rates"), Sensitivity=0.9, Specificity=0.8)
-    assert "matrix.csv" in words_on(page)
-    assert "matrix.csv" not in words_on(labelled(page.checkbox, "as exact").check().run())
+    facts = strip(labelled(page.checkbox, "as exact").check().run())
+    assert (facts["Your data"], facts["Set aside"]) == (
+        "sensitivity (recall) 90%, specificity 80%",
+        "matrix.csv",
+    )
 
 
 def test_the_other_rows_need_both_counts(app):
-    page = fill(app("estimate", data="typed", sampling="separate", view="change"), Other_rows_in_all=800)
+    page = fill(app("estimate", sampling="separate", view="change", **TYPED), Other_rows_in_all=800)
     assert "Give both counts" in words_on(page)
     assert "+11.7 points" in words_on(fill(page, Flagged_in_the_other_rows=260))
 
@@ -160,7 +166,7 @@ def test_the_python_for_pasted_rows_needs_no_file(app, capsys):
     page = app("estimate", data="new")
     labelled(page.segmented_control, "Way in").set_value("paste").run()
     chosen(page.text_area[0].set_value(rows.to_csv(index=False)).run(), "random")
-    gives(page, ql.estimate(ql.tally(rows, **ROLES), sampling="random"), capsys)
+    assert gives(page, ql.estimate(ql.tally(rows, **ROLES), sampling="random"), capsys)
 
 
 def test_an_axis_of_a_few_months_marks_months():

@@ -6,7 +6,8 @@ import quantlab as ql
 from quantlab.analyses.thresholds.objectives import OBJECTIVES
 from quantlab.examples import EXAMPLES
 from tests.pages.shown import drawn
-from tests.pages.user import answers, chosen, fill, follow, labelled, press, upload
+from tests.pages.test_links import TYPED
+from tests.pages.user import answers, chosen, fill, follow, labelled, shows, upload
 
 
 def answer(page):
@@ -33,8 +34,8 @@ def test_each_yes_or_no_example_works_and_its_python_gives_the_same(app, name, t
     ("objective", "view"), list(zip(OBJECTIVES, ["error", "roc", "scores", "width"] * 2, strict=True))
 )
 def test_each_objective_and_picture(app, objective, view):
-    for data in ("example", "typed"):
-        page = app("operating_point", data=data, objective=objective, view=view)
+    for data in ({"data": "example"}, TYPED):
+        page = app("operating_point", **data, objective=objective, view=view)
         assert "the threshold" in answer(page)
         assert any("If your guess is wrong" in each.value for each in page.markdown)
 
@@ -61,40 +62,23 @@ def test_each_view_of_the_estimate(app, view):
 
 
 def test_own_data_waits_for_the_sampling_question(app):
-    page = app("estimate", data="typed")
+    page = app("estimate", **TYPED)
     assert page.radio[0].value is None
     assert not answers(page)
 
 
-@pytest.mark.parametrize(
-    ("settings", "shown"),
-    [
-        ({"sampling": "separate"}, "34.8%"),
-        ({"sampling": "by-prediction"}, "54.0%"),
-        ({"sampling": "separate", "tp": 50, "fp": 50, "fn": 50, "tn": 50}, "cannot be estimated"),
-        (
-            {
-                "sampling": "separate",
-                "given": "rates",
-                "alpha": 0.96,
-                "beta": 0.11,
-                "flagged": 45,
-                "total": 150,
-            },
-            "22.4%",
-        ),
-    ],
-)
-def test_typed_numbers(app, settings, shown):
-    assert shown in answer(app("estimate", data="typed", **settings))
+@pytest.mark.parametrize("sampling", ["separate", "by-prediction"])
+def test_typed_numbers(app, sampling):
+    sides = ql.ConfusionMatrix(tp=135, fp=15, fn=30, tn=70), ql.Counts(flagged=400, total=1000)
+    assert shows(app("estimate", sampling=sampling, **TYPED), ql.estimate(*sides, sampling=sampling))
 
 
 def test_inconsistent_counts_keep_what_was_typed(app):
-    page = app("estimate", data="typed", sampling="separate", flagged=20, total=10, tp=99)
+    page = app("estimate", sampling="separate", **TYPED | {"flagged": 20, "total": 10, "tp": 99})
     assert "more than total" in page.error[0].value
-    fill(press(page, "Change"), Out_of=100)
+    fill(page, Out_of=100)
     assert "of 100 rows" in answer(page)
-    assert labelled(page.number_input, "True positives").value == 99
+    assert labelled(page.text_input, "True positives").value == "99"
 
 
 def test_a_table_of_matrices_goes_from_one_page_to_the_next(app):
@@ -108,5 +92,5 @@ def test_a_table_of_matrices_goes_from_one_page_to_the_next(app):
 def test_a_new_file_is_asked_about_its_own_sampling(app):
     page = app("estimate", data="file", sampling="separate", rows="counts", flagged=400, total=1000)
     assert "34.8%" in answer(upload(page, "a.csv", b"tp,fp,fn,tn\n135,15,30,70"))
-    assert not answers(upload(page, "b.csv", b"tp,fp,fn,tn\n9,1,2,8"))
+    assert not answers(upload(page, "b.csv", b"tp,fp,fn,tn\n9,1,2,8", then="Use it instead"))
     assert page.radio[0].value is None

@@ -7,7 +7,7 @@ import quantlab as ql
 from quantlab.simulation.classifier import Classifier
 from quantlab.spreadsheets import to_csv
 from tests.pages.surveys import survey
-from tests.pages.user import answers, chosen, follow, labelled, upload, words_on
+from tests.pages.user import answers, chosen, follow, labelled, plain, reply, upload, words_on
 
 ROWS = Classifier(0.85, 0.1).rows(3000, 0.2, np.random.default_rng(0)).assign(item=range(3000))
 TARGET = to_csv(ROWS.drop(columns="label"))
@@ -21,7 +21,7 @@ def test_rates_at_their_ends_get_a_plan(app, goal, tpr, fpr):
 
 def test_scores_that_are_no_probabilities_wait_for_a_threshold(app):
     scores = ROWS.assign(score=np.round(100 * ROWS["score"])).drop(columns="label")
-    page = upload(app("plan_labels"), "rows.csv", to_csv(scores))
+    page = upload(app("plan_labels"), "rows.csv", to_csv(scores), "target")
     if page.radio and "scores" in page.radio[0].label:
         page.radio[0].set_value("other").run()
     assert not answers(page) and "Above which score is a row flagged?" in words_on(page)
@@ -31,7 +31,10 @@ def test_scores_that_are_no_probabilities_wait_for_a_threshold(app):
 
 def test_a_pilot_among_the_rows_counts_once_it_is_said_to_be_random(app):
     page = upload(
-        app("plan_labels"), "rows.csv", to_csv(ROWS.assign(label=ROWS["label"].astype(int).head(120)))
+        app("plan_labels"),
+        "rows.csv",
+        to_csv(ROWS.assign(label=ROWS["label"].astype(int).head(120))),
+        "target",
     )
     assert "Label " in answers(page)[0] and "**Labels chosen:** none in use yet" in words_on(page)
     labelled(page.radio, "picked at random").set_value("random").run()
@@ -45,9 +48,9 @@ def test_a_sheet_with_only_the_positives_marked_is_asked_about(app, capsys, tmp_
     )
     truth = ROWS["label"][sheet["item"].astype(int)].to_numpy()
     saved = to_csv(sheet.assign(label=np.where(truth & (sheet["quantlab_order"] <= 90), 1, np.nan)))
-    page = upload(app("plan_labels"), "sheet.csv", saved, 1)
+    page = upload(app("plan_labels"), "sheet.csv", saved)
     labelled(page.radio, "Does a blank mean no").set_value("no").run()
-    labelled(page.number_input, "Down to which row").set_value(90).run()
+    labelled(page.text_input, "Down to which row").set_value("90").run()
     standing = answers(page)[1].replace("*", "")
     assert "from 90 labels" in standing and standing.endswith("would reach ±2.5.")
     monkeypatch.chdir(tmp_path)
@@ -59,22 +62,27 @@ def test_a_sheet_with_only_the_positives_marked_is_asked_about(app, capsys, tmp_
 def test_blanks_that_are_unlabelled_are_asked_about_once(app):
     sheet = ql.draw_sheet(TARGET, 100)
     marks = np.where(sheet["quantlab_order"] % 5 == 0, 1, np.nan)
-    page = upload(app("plan_labels"), "sheet.csv", to_csv(sheet.assign(label=marks)), 1)
+    page = upload(app("plan_labels"), "sheet.csv", to_csv(sheet.assign(label=marks)))
     labelled(page.radio, "Does a blank mean no").set_value("unlabelled").run()
     assert "from 20 labels" in answers(page)[1] and "The labels have gaps" in words_on(page)
 
 
 def test_a_survey_is_planned_with_its_weights_and_clusters(app):
-    page = upload(app("plan_labels", margin=0.08), "survey.csv", to_csv(survey()))
+    page = upload(app("plan_labels", margin=0.08), "survey.csv", to_csv(survey()), "target")
     for column in ("village", "survey_weight"):
-        labelled(page.radio, column).set_value(True).run()
+        next(each for each in page.radio if f"Yes, by {column}" in map(plain, each.options)).set_value(
+            column
+        ).run()
     labelled(page.radio, "picked at random").set_value("random").run()
-    assert f"from {survey()['label'].count()} labels" in answers(page)[0] and "weight=" in page.code[0].value
+    assert (
+        f"from {survey()['label'].count()} labels" in answers(page)[0]
+        and "survey_weight" in page.code[0].value
+    )
 
 
 def test_a_sheet_that_waits_for_its_rows_shows_no_plan_for_other_numbers(app):
     sheet = ql.draw_sheet(ROWS.assign(views=ROWS["item"] + 1).drop(columns="label"), 20, weight="views")
-    page = upload(app("plan_labels"), "sheet.csv", to_csv(sheet.assign(label=[0, 1] * 10)), 1)
+    page = upload(app("plan_labels"), "sheet.csv", to_csv(sheet.assign(label=[0, 1] * 10)))
     assert not answers(page) and "does not open alone" in words_on(page)
 
 
@@ -83,7 +91,9 @@ def test_a_sheet_for_systems_leads_on_to_its_own_groups(app):
     target = to_csv(rows.drop(columns="label"))
     sheet = ql.draw_sheet(target, 40, labelled="clusters", group="system", cluster="prompt")
     sheet["label"] = ROWS["label"][sheet["item"].astype(int)].to_numpy(int)
-    page = upload(upload(app("plan_labels", margin=0.1), "sheet.csv", to_csv(sheet), 1), "rows.csv", target)
+    page = upload(
+        upload(app("plan_labels", margin=0.1), "sheet.csv", to_csv(sheet)), "rows.csv", target, "target"
+    )
     assert "for every difference" in answers(page)[0]
     (link,) = (each.proto for each in page.get("page_link") if each.proto.label.startswith("See it"))
     assert link.page == "estimate" and "view=groups" in link.query_string
@@ -92,6 +102,5 @@ def test_a_sheet_for_systems_leads_on_to_its_own_groups(app):
 def test_labels_under_an_unfamiliar_name_are_asked_about_and_go_on_to_the_plan(app):
     checked = ROWS["label"].map({1: "Positive", 0: "Negative"}).where(ROWS["item"] < 300)
     page = upload(app("estimate", data="new"), "rows.csv", to_csv(ROWS[["score"]].assign(PCR=checked)))
-    labelled(page.radio, "Column 'PCR' is filled in for some rows").set_value(True).run()
-    assert answers(chosen(page, "random"))
+    assert answers(chosen(reply(page, "PCR"), "random"))
     assert "from 300 labels" in answers(follow(page, "plan_labels"))[0]

@@ -32,10 +32,11 @@ def test_each_view_of_real_entities(app, view, more, tmp_path, monkeypatch, caps
 
 
 def test_n_and_k_with_a_typed_matrix_lead_with_the_range(app):
-    page = app("rollup", mode="data", data="typed", sampling="separate")
-    page.file_uploader[0].set_value(("nk.csv", b"company;N;K\na;0;0\nb;3;1\nc;40;19", "text/csv")).run()
-    assert answer(page).startswith("Between")
-    upload(page, "bad.csv", b"company;N;K\na;1;2")
+    page = app("rollup", mode="data", data="typed", tp=135, fp=15, fn=30, tn=70, sampling="separate")
+    assert answer(upload(page, "nk.csv", b"company;N;K\na;0;0\nb;3;1\nc;40;19", "target")).startswith(
+        "Between"
+    )
+    upload(page, "bad.csv", b"company;N;K\na;1;2", "target", then="Use it instead")
     assert "more flagged rows" in page.error[0].value
 
 

@@ -1,5 +1,8 @@
 """What a user does on a page that runs without a browser."""
 
+import re
+
+from quantlab import words
 from quantlab.designs import DESIGNS
 
 
@@ -15,19 +18,45 @@ def press(page, label):
     return labelled(page.button, label).click().run()
 
 
-def upload(page, name, content, zone=0):
-    """Drop a file. If no zone is on show, press Change first."""
-    if not page.file_uploader:
+def upload(page, name, content, zone="validation", *, then=None):
+    """Drop a file in the zone for a purpose, after pressing Change if that is not on show.
+
+    `then` is the button that says what becomes of the earlier file.
+    """
+    if not _zones(page, zone):
         press(page, "Change")
-    page.file_uploader[zone].set_value((name, content, "text/csv")).run()
+    _zones(page, zone)[0].set_value((name, content, "text/csv")).run()
     assert not page.exception
-    return page
+    return press(page, then) if then else page
+
+
+def _zones(page, purpose):
+    return [each for each in page.file_uploader if each.key.startswith(f"upload_{purpose}")]
 
 
 def fill(page, **numbers):
     for label, value in numbers.items():
-        labelled(page.number_input, label.replace("_", " ")).set_value(value).run()
+        labelled(page.text_input, label.replace("_", " ")).set_value(str(value)).run()
     return page
+
+
+def say(page, question, answer):
+    """Answer a question, or pick from a list."""
+    return labelled([*page.radio, *page.selectbox, *page.segmented_control], question).set_value(answer).run()
+
+
+def reply(page, *answers):
+    """Answer the questions about files in turn."""
+    for answer in answers:
+        assert "One question" in words_on(page)
+        page.main.radio[0].set_value(answer).run()
+    return page
+
+
+def strip(page):
+    """The facts of the data strip, by their names."""
+    facts = (re.fullmatch(r"\*\*(.+?):\*\* (.*)", each.value) for each in page.main.markdown)
+    return {fact[1]: plain(fact[2]) for fact in facts if fact}
 
 
 def chosen(page, sampling):
@@ -52,3 +81,21 @@ def answers(page):
 def words_on(page):
     main = page.main
     return plain(" ".join(each.value for each in (*main.markdown, *main.caption, *main.info, *main.warning)))
+
+
+def python_on(page):
+    """Run the page's Python, and return what it prints."""
+    printed = []
+    code = next(each.value for each in page.code if each.language == "python")
+    exec(code, {"print": lambda *values, **_: printed.extend(values)})
+    return printed
+
+
+def shows(page, result):
+    """Whether the first answer has this result's value and limits."""
+    return all(words.percent(each) in answers(page)[0] for each in (result.value, result.low, result.high))
+
+
+def address(page):
+    """The query in the address bar."""
+    return dict(page.session_state["_visit"].shown)

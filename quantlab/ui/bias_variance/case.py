@@ -14,8 +14,8 @@ from quantlab.simulation.correcting import Case
 from quantlab.surfaces import RAREST
 from quantlab.ui import controls, settings, show, tab
 from quantlab.ui.data import Data
+from quantlab.ui.data_entry import questions
 from quantlab.ui.design import ask_sampling
-from quantlab.ui.given import ask_counts
 from quantlab.ui.panel import data_panel
 
 EXAMPLE = Case(tpr=0.8, fpr=0.08, prevalence=0.1, n=1000, labels=200)
@@ -31,7 +31,7 @@ def values(case: Case) -> dict[str, float | None]:
 def wants_data() -> bool:
     """Whether the sliders start from the other pages' data. A first visit does, if the user has given some."""
     own = tab.workspace().own
-    if own and own.has_labels and not settings.of_page("bias_variance"):
+    if own and "validation" in own.sides and not settings.of_page("bias_variance"):
         settings.put("from", "data")
     sources = ["example", "data"]
     return controls.setting("from", 0, sources.index, label="From", allowed="example or data") == 1
@@ -67,9 +67,7 @@ def from_data() -> Case:
     sampling, bands = ask_sampling(data, required=False)
     design = find_design(sampling or "separate")
     if design.uses_bands and target is None:
-        target = ask_counts(
-            data, "**Of all the rows, how many were flagged?** The labels are weighted by that."
-        )
+        questions.for_the_flagged_share(data)
     threshold = _threshold(data)
     labelled, rates = (
         _matrix(each, threshold) for each in (validation, representative(validation, target, sampling, bands))

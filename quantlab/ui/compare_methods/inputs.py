@@ -9,15 +9,16 @@ import streamlit as st
 from quantlab import words
 from quantlab.arrays import generator
 from quantlab.counts import Tally
-from quantlab.counts.parts import Part
 from quantlab.errors import InputError
-from quantlab.readers import read_dates, read_file, read_numbers, read_table
+from quantlab.loading import File, Loaded, load
+from quantlab.readers import read_dates, read_numbers, read_table
 from quantlab.simulation.experiments.data import Groups
-from quantlab.ui import controls, fields, show, snippets, strip, tab, uploads
+from quantlab.ui import controls, fields, show, tab, tab_store
 from quantlab.ui.data import Data
+from quantlab.ui.data_entry import drop_zones
 from quantlab.ui.design import Inputs, design_panel
-from quantlab.ui.files import File, Reference
-from quantlab.ui.panel import data_panel, example_answers
+from quantlab.ui.panel import data_panel, example_data
+from quantlab.ui.workspace import Reference
 
 
 def labelled_inputs() -> Inputs:
@@ -31,7 +32,7 @@ def labelled_inputs() -> Inputs:
             "none. Press Change to upload labelled rows or pick an example, or simulate a classifier."
         )
     inputs = design_panel(data)
-    code = data.code.replace("part='target'", "part='truth'")
+    code = data.code.replace("part.target", "part.truth") if data.part.truth else data.code
     return replace(inputs, target=rows, data=replace(data, code=code))
 
 
@@ -66,54 +67,40 @@ def _simulated() -> Data:
             groups=controls.size("Groups", "groups", usual.groups, low=10, high=200),
             rows=controls.size("Rows in each group (n)", "size", usual.rows, low=10, high=1000),
         )
-        file = _drawn(groups)
-        st.download_button(
-            "These rows as a file",
-            file.data,
-            file.name,
-            on_click="ignore",
-            type="tertiary",
-            icon=":material/download:",
-        )
-    bar = strip.draw()
-    bar.say("Example", "simulated rows, set in the sidebar")
-    part: Part = file.reading.parts[""]
-    return Data(
-        parts=file.reading.parts,
-        design={"sampling": "random"},
-        answers=example_answers("simulated"),
-        is_example=True,
-        code=snippets.loading(part, "", file, file),
-        strip=bar,
+        file = _drawn(groups).files[0].file
+        show.offer_file("These rows as a file", file.source, file.name)
+    data = example_data(
+        "simulated", "simulated rows, set in the sidebar", "the positive class", _drawn(groups)
     )
+    return replace(data, design={"sampling": "random"})
 
 
 @lru_cache(maxsize=4)
-def _drawn(groups: Groups) -> File:
-    csv = groups.draw(generator(None)).to_csv(index=False).encode()
-    return File("simulated.csv", csv, read_file(csv))
+def _drawn(groups: Groups) -> Loaded:
+    return load(File(groups.draw(generator(None)).to_csv(index=False).encode(), name="simulated.csv"))
 
 
 def reference_series(data: Data) -> pd.Series | None:
     """The uploaded reference by period. It stays, with its columns, while other experiments are on show."""
     space = tab.workspace()
 
-    def take(name: str, content: bytes) -> None:
-        space.reference = Reference(name, content)
+    def take(name: str, digest: str) -> None:
+        space.reference = Reference(name, digest)
 
-    uploads.single_file(
+    drop_zones.uploader(
         "Reference series",
         "reference",
         take,
         help="A table with a column of periods and a column of numbers, such as official monthly figures.",
     )
     reference = space.reference
-    if reference is None:
+    content = reference and tab_store.content(reference.digest)
+    if reference is None or content is None:
         return None
     name = reference.name
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.button(f"Stop using {show.text(name)}", on_click=setattr, args=(space, "reference", None))
-        table = read_table(reference.data)
+        table = read_table(content)
         if len(table.columns) < 2:
             raise InputError(f"{name} has one column. It needs one for the period and one for the value.")
         period = _column("Column of periods", reference, "period", list(table.columns))
@@ -123,8 +110,7 @@ def reference_series(data: Data) -> pd.Series | None:
     said = f"Reference: {value!r} by {period!r}, from the {words.rows(len(table))} of {name}."
     st.caption(show.text(said))
     show.record("input", said)
-    answers = data.target_file.reading.answers if data.target_file else {}
-    dates = read_dates(table[period], period=answers.get("period"))
+    dates = read_dates(table[period], period=data.read_as("target").get("period"))
     return pd.Series(read_numbers(table[value]), index=table[period] if dates is None else dates)
 
 

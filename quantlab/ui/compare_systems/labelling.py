@@ -4,25 +4,25 @@ import streamlit as st
 
 from quantlab import words
 from quantlab.errors import InputError
-from quantlab.loading.systems import rows_of
-from quantlab.planning.marks import instruction_for
+from quantlab.loading import rows_of
+from quantlab.sheets import instruction_for
 from quantlab.spreadsheets import to_csv
-from quantlab.ui import controls, show, tab
+from quantlab.ui import controls, show
 from quantlab.ui.cache import remembered
-from quantlab.ui.compare_systems import way_in
 from quantlab.ui.compare_systems.question import Question
+from quantlab.ui.data_entry import drop_zones
 
 USUAL_PROMPTS = 100
 
 
 def offer(question: Question) -> None:
     """The first sheet while there are no labels, and the next one after a filled sheet."""
-    compared, data = question.source.compared, question.source.data
-    rows = rows_of(data.part)
-    if rows.labels and compared.filled is None:
+    data = question.source.data
+    loaded, rows = data.loaded, rows_of(data.part)
+    if rows.labels and loaded.filled is None:
         return
     if rows.clusters is None:
-        st.info("For a sheet to label, name the column with the prompt, under Change.")
+        st.info("For a sheet to label, press Change and pick the column with the prompt.")
         return
     left = len(rows.clusters) - (len(rows.labelled.clusters) if rows.labels else 0)  # type: ignore[arg-type]
     if not left:
@@ -35,8 +35,8 @@ def offer(question: Question) -> None:
         threshold = question.options["threshold"]
         try:
             sheet = remembered(
-                ("sheet", rows, tab.workspace().systems.logs, prompts, threshold),
-                lambda: compared.blind_sheet(prompts, data.topic or None, threshold=threshold),
+                ("sheet", rows, *data.files, prompts, threshold),
+                lambda: loaded.blind_sheet(prompts, data.topic or None, threshold=threshold),
                 "Drawing",
             )
         except InputError as error:
@@ -45,7 +45,7 @@ def offer(question: Question) -> None:
         st.download_button(
             f"Blind sheet: {words.rows(len(sheet), 'answer')} (CSV)",
             lambda: to_csv(sheet),
-            f"answers-to-label-{len(compared.sheets) + 1}.csv",
+            f"answers-to-label-{len(loaded.filled.rounds) + 1 if loaded.filled else 1}.csv",
             "text/csv",
             on_click="ignore",
             type="primary",
@@ -54,4 +54,4 @@ def offer(question: Question) -> None:
     what = f"It has every system's answers to {words.rows(prompts, 'prompt')}, without the system or the verdict."
     st.caption(show.text(f"{what} {instruction_for(sheet)}"))
     if not data.is_example:
-        way_in.labels_zone(tab.workspace().systems, "The filled sheet, or labels of your own", "filled")
+        drop_zones.zone("The filled sheet, or labels of your own", "labels", name="filled")

@@ -10,7 +10,7 @@ from quantlab.analyses.ranks.ranking import Ranking, ranking
 from quantlab.counts import Tally
 from quantlab.counts.parts import Part
 from quantlab.designs import DESIGNS
-from quantlab.loading.systems import rows_of
+from quantlab.loading import rows_of
 from quantlab.ui import controls, fields, show, snippets
 from quantlab.ui.cache import remembered
 from quantlab.ui.compare_systems.source import Source
@@ -29,7 +29,7 @@ class Question:
 
     def prints(self, function: str, **options: Any) -> None:
         """Add a line to the page's Python."""
-        self.code += f"\nprint({snippets.call(function, 'rows', **self.options | options)})"
+        self.code += f"\nprint({snippets.call(function, 'target', **self.options | options)})"
 
 
 def ask(source: Source) -> Question:

@@ -27,7 +27,7 @@ def answer(question: Question) -> None:
         _difference(question, *found.order)
     elif said := sentences.against_the_judge(found):
         show.remark(show.text(said))
-    show.warnings((*question.source.compared.warnings, *found.estimate.warnings))
+    show.warnings(found.estimate.warnings)
 
 
 def ranking(question: Question) -> None:
@@ -99,7 +99,7 @@ def _agreement(question: Question) -> pd.DataFrame:
 
 def tables(question: Question) -> None:
     """The numbers, folded away."""
-    found, answers = question.found, question.source.compared.table
+    found, loaded = question.found, question.source.data.loaded
     shares = _SHARES if found.estimate.bounds is None else ()
     with show.folded("Tables"):
         if not found.is_corrected:
@@ -110,5 +110,5 @@ def tables(question: Question) -> None:
         show.table(found.table, "Ranking", shares=shares, column_config=_HEADINGS)
         show.table(found.pairs.reset_index(drop=True), "Differences", shares=shares)
         show.table(_agreement(question), "The judge's errors", shares=_RATES, column_config=_HEADINGS)
-        if answers is not None and question.source.compared.filled is None:
-            show.download(answers, "Answers with their labels")
+        if loaded.table is not None and loaded.filled is None:
+            show.download(loaded.table, "Answers with their labels")

@@ -1,7 +1,6 @@
 """The Estimate page's view of the target against a second count."""
 
 import math
-from functools import partial
 
 import streamlit as st
 
@@ -10,11 +9,11 @@ from quantlab.analyses.differences import difference
 from quantlab.counts import Counts
 from quantlab.results.share import Difference, shown
 from quantlab.study import scored
-from quantlab.ui import controls, fields, links, settings, show
+from quantlab.ui import controls, number_text, show
 from quantlab.ui.estimate.view import Question, View, is_plain
 
 _BOXES = {"other_flagged": "Flagged in the other rows", "other_total": "Other rows in all"}
-_MADE_UP = {"other_flagged": 350, "other_total": 1000}
+_MADE_UP = 350, 1000
 
 
 def show_difference(result: Difference, first: str, second: str) -> None:
@@ -41,7 +40,7 @@ def change_view(question: Question) -> str:
     if other is None:
         st.info("Give both counts, and the difference follows.")
         return inputs.code("estimate", **question.options)
-    options = inputs.options
+    options = inputs.options | question.drifting
     if scored(inputs.target) and inputs.threshold is None:
         options["threshold"] = 0.5
         st.caption(show.text(f"Count them {inputs.data.at(0.5)}, or set another threshold in the sidebar."))
@@ -51,34 +50,24 @@ def change_view(question: Question) -> str:
         f"Method for the difference: {result.method}. The interval allows for the labels that both share. "
         f"Assumed: {result.assumption}"
     )
-    return inputs.code("difference", f"ql.{other!r}", threshold=options["threshold"])
+    return inputs.code("difference", f"ql.{other!r}", threshold=options["threshold"], **question.drifting)
 
 
 def _other_counts(example: bool) -> Counts | None:
-    """Two boxes, which start empty unless the data is an example."""
-    # A link that has the total alone has always meant that none were flagged.
-    usual = _MADE_UP if example else {"other_flagged": 0} if settings.get("other_total") else {}
-    allowed = f"a whole number from 0 to {links.LARGEST:,}"
-    counts = {
-        key: controls.setting(key, usual.get(key), links.count_in, label=label, allowed=allowed)
-        for key, label in _BOXES.items()
-    }
-
-    def keep(changed: str, value: int | None) -> None:
-        for key, count in (counts | {changed: value}).items():
-            if key == changed or settings.get(key) is None:
-                settings.put(key, links.NOT_GIVEN if count is None else count)
-
+    """Two empty boxes. While both are empty, an example has counts of its own."""
     with st.container(horizontal=True):
-        for key, label in _BOXES.items():
-            limits = {"min_value": 0, "max_value": links.LARGEST, "step": 1}
-            fields.number(label, key, counts[key], partial(keep, key), width=200, **limits)
-    flagged, total = counts.values()
+        flagged, total = (
+            controls.optional_number(label, key, None, number_text.count, width=200)
+            for key, label in _BOXES.items()
+        )
+    if example and flagged is None and total is None:
+        flagged, total = _MADE_UP
+        st.caption(
+            f"Until you type your own, the example has a made-up count of {flagged:,} flagged of {total:,}."
+        )
     if flagged is None or not total:
         return None
     show.record("input", f"The other rows: {flagged:,} flagged of {total:,}")
-    if example and counts == _MADE_UP:
-        st.caption("These two counts are made up for the example.")
     return Counts(flagged=flagged, total=total)
 
 

@@ -91,8 +91,7 @@ def group_view(question: Question) -> str:
     show.warnings(table.attrs["warnings"])
     names = {name: name for name in class_names(inputs.study)}
     chosen = controls.choice("Class", "my_class", names, next(iter(names)), style="select", width=300)
-    file = inputs.data.target_file
-    column = str(file.reading.answers.get("group", "")) if file else ""
+    column = inputs.data.group_column
     figure = groups.shares(table[table["class"] == chosen], column=column, title="Share of the group's rows")
     show.figure(figure, f"Share of {chosen!r} by group")
     _show_table(table, "Classes by group")

@@ -14,10 +14,10 @@ from quantlab.counts import Tally
 from quantlab.gathering import gather
 from quantlab.plots import groups as plots
 from quantlab.plots.periods import timeline
-from quantlab.readers import ROLES
 from quantlab.study import REPLICATES, beyond_plain
-from quantlab.ui import controls, fields, settings, show, tab, uploads
+from quantlab.ui import controls, fields, settings, show
 from quantlab.ui.cache import remembered
+from quantlab.ui.data_entry import cards
 from quantlab.ui.design import Inputs
 from quantlab.ui.estimate.change import show_difference
 from quantlab.ui.estimate.view import Question, View
@@ -49,12 +49,12 @@ def group_view(question: Question) -> str:
     if truth is not None and not rated:
         table = table.assign(truth=truth.matrix(by="group").prevalence)
     show.figure(
-        plots.shares(table, column=_column(inputs)),
+        plots.shares(table, column=inputs.data.group_column),
         "Mean rating by group" if rated else "Share by group",
         caption=_OVER_GROUPS.format(level=words.level(inputs.confidence_level)),
     )
     show.method(f"Method for groups: {about['method']}. Assumed: {about['assumption']}")
-    periods = timeline(table["group"], _column(inputs))
+    periods = timeline(table["group"], inputs.data.group_column)
     show.table(
         plots.in_time_order(table, periods) if periods else table,
         "Groups",
@@ -73,24 +73,17 @@ def group_view(question: Question) -> str:
 
 def offer_column(inputs: Inputs) -> None:
     """Where the user's rows have no groups yet, a list of the columns that could name them."""
-    file = inputs.data.target_file
-    if inputs.data.is_example or file is None or not isinstance(inputs.target, Tally) or _has_groups(inputs):
+    own, upload = inputs.data.own, inputs.data.table_of("target")
+    if own is None or upload is None or not isinstance(inputs.target, Tally) or _has_groups(inputs):
         return
-    used = [file.reading.answers.get(role) for role in ROLES]
-    spare = {column: column for column in file.reading.columns if column not in used}
 
     def pick(column: str) -> None:
-        uploads.amend(tab.workspace().mine(), file, "group", column)
+        cards.change(own, upload, {"group": column})
         settings.put("view", "groups")
 
-    if spare:
+    if spare := {column: column for column in inputs.data.columns(upload)}:
         label = "For a share by month, product or query, pick its column"
-        fields.choice(label, f"group_{id(file)}", spare, None, pick, style="select", width=400)
-
-
-def _column(inputs: Inputs) -> str:
-    file = inputs.data.target_file
-    return str(file.reading.answers.get("group", "")) if file else ""
+        fields.choice(label, "group_column", spare, None, pick, style="select", width=400)
 
 
 def _two_groups(inputs: Inputs, titles: dict[str, str], how: dict[str, Any]) -> str:
@@ -128,7 +121,7 @@ def _error_rates(inputs: Inputs) -> None:
         lambda: error_rates(validation, cut, inputs.confidence_level),
     )
     show.figure(
-        plots.error_rates(rates, column=_column(inputs)),
+        plots.error_rates(rates, column=inputs.data.group_column),
         "Error rates by group",
         caption=f"{rates} The lines are the rates of all groups together.",
     )

@@ -22,13 +22,20 @@ class Question:
     replicates: int | None
     """None for a method that does not resample."""
     size: float | None = None
-    """All the rows to count, in the user's own unit."""
+    """All the rows to count, in `unit`."""
+    unit: str = ""
+    drift: float | None = None
 
     @property
     def options(self) -> dict[str, Any]:
         """The arguments of `estimate` that are not in `inputs.options`."""
         given = {"method": self.method, "replicates": self.replicates, "size": self.size}
-        return {name: value for name, value in given.items() if value}
+        return {name: value for name, value in (given | self.drifting).items() if value is not None}
+
+    @property
+    def drifting(self) -> dict[str, Any]:
+        """The argument `drift`, where the user has set it."""
+        return {} if self.drift is None else {"drift": self.drift}
 
     @cached_property
     def result(self) -> Estimate:

@@ -1,4 +1,4 @@
-"""The lessons, in order. Their names, guesses and settings are part of released links."""
+"""The lessons, in order. Users' links depend on their names, guesses and settings."""
 
 from quantlab.ui.lessons import accuracy, companies, correcting, f1, intervals, labels, more_data
 

@@ -1,4 +1,4 @@
-"""The parts of the Operating point page."""
+"""What the Operating point page asks, and the threshold that it recommends."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -28,8 +28,8 @@ from quantlab.theory import expected_matrix
 from quantlab.ui import controls, frame, show
 from quantlab.ui.cache import remembered
 from quantlab.ui.data import Data
+from quantlab.ui.data_entry import questions
 from quantlab.ui.design import ask_sampling
-from quantlab.ui.given import ask_counts
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,7 @@ def ask(data: Data) -> Question:
         _require_plain(f"labels {design.chosen}")
     reweights = design is not None and design.reweights
     if reweights and target is None:
-        why = "**Of all the rows, how many were flagged?** Labels that were picked by verdict are weighted by that."
-        target = ask_counts(data, why)
+        questions.for_the_flagged_share(data)
     rows = representative(validation, target, sampling, bands)
     has_entities = target is not None and bool(
         target.groups is not None if isinstance(target, Tally) else np.ndim(target.total)
@@ -121,7 +120,7 @@ def recommend(data: Data, point: OperatingPoint) -> None:
     worst = "" if low == high else " at worst"
     show.answer(f"**{show.text(advice(point, rule))}**{aim}. If the true share is {guess}, {outcome}{worst}.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        if point.threshold is not None and data.validation_file:
+        if point.threshold is not None and data.scoring:
             st.code(data.pasted_rule(point.threshold), language=None, wrap_lines=True, width=300)
         hand_over(data, point)
 

@@ -25,7 +25,6 @@ def so_far(filled: FilledSheet) -> None:
             f"So far, the {what} is about **{shown(result, result.value)}** ({sentences.interval(result)})."
         )
         show.warnings(result.warnings)
-    show.warnings(filled.warnings)
 
 
 def headline(plan: Plan, request: Request) -> None:
@@ -46,8 +45,6 @@ def headline(plan: Plan, request: Request) -> None:
             "The labels so far are not among the rows to count, so they guide the plan and are not added to it."
         )
     show.warnings(plan.warnings)
-    if request.filled:
-        show.method(" ".join(request.filled.notes))
 
 
 def _how(plan: Plan) -> str:

@@ -7,19 +7,17 @@ import streamlit as st
 
 from quantlab import words
 from quantlab.counts import Tally
-from quantlab.errors import InputError
+from quantlab.designs import DESIGNS
 from quantlab.planning.forecasts import FEWEST, MOST
 from quantlab.planning.plan import plan_labels
 from quantlab.planning.result import Plan
 from quantlab.sheets import FilledSheet
 from quantlab.study import Target, Validation
-from quantlab.ui import controls, show, snippets, tab, uploads
+from quantlab.ui import controls, number_text, panel, show, snippets, strip, tab
 from quantlab.ui.cache import remembered
 from quantlab.ui.data import Data
-from quantlab.ui.design import Inputs, design_panel
-from quantlab.ui.files import File
-from quantlab.ui.given import filled_sheets, sheets_code
-from quantlab.ui.panel import data_panel, pick_topic
+from quantlab.ui.data_entry import forms
+from quantlab.ui.design import design_panel
 
 _STARTS = {"guess": "A guess", "pilot": "Labels so far"}
 _GOALS = {"margin": "A margin", "budget": "A budget"}
@@ -30,25 +28,27 @@ _QUESTIONS = {
     "difference": "Every difference between groups",
 }
 _PILOTS = {"random": "Yes, so they count as a first round", "unused": "No, so leave them out"}
-_IMPORT = "import quantlab as ql\n"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """The arguments of `plan_labels`, and the file that the target comes from."""
+    """The arguments of `plan_labels`, and the data that they come from."""
 
     validation: Validation | None = None
     target: Target | None = None
     filled: FilledSheet | None = None
     options: dict[str, Any]
-    file: File | None = None
-    topic: str = ""
-    code: str = _IMPORT
+    data: Data | None = None
+    code: str = "import quantlab as ql\n"
 
     def plan(self) -> Plan:
         earlier = [self.filled] if self.filled else []
-        draws = [each.design.draw for sheets in earlier for each in sheets.rounds]
-        key = self.validation, self.target, self.filled and self.filled.rows, *draws, *self.options.items()
+        key = (
+            self.validation,
+            self.target,
+            *(self.data.files if self.data and earlier else ()),
+            *self.options.items(),
+        )
         return remembered(
             key,
             lambda: plan_labels(self.validation, self.target, earlier=earlier, **self.options),
@@ -58,49 +58,41 @@ class Request:
     @property
     def python(self) -> str:
         sides = [f"{name}={name}" for name in ("validation", "target") if getattr(self, name) is not None]
-        sides += ["earlier=[filled]"] if self.filled else []
+        sides += ["earlier=[data.filled]"] if self.filled else []
         return f"{self.code}\nprint({snippets.call('plan_labels', *sides, **self.options)})"
 
 
-def start() -> str:
-    """What the plan starts from: a guess, a pilot, or the filled sheets once there are any."""
-    uploads.read_waiting()
-    own = tab.workspace().own
-    if own and own.sheets:
-        st.sidebar.caption("The plan goes on from your filled sheets. Remove them to start afresh.")
-        return "sheets"
-    usual = "pilot" if own and own.labels_file and own.answers.sampling else "guess"
-    with st.sidebar:
-        return controls.choice("Start from", "from", _STARTS, usual, style="buttons", width="stretch")
-
-
-def pilot() -> Inputs:
-    """The strip of the labels so far, and its questions."""
-    return design_panel(data_panel())
-
-
-def ask(inputs: Inputs | None) -> Request:
-    """The rest of the request. Settings go in the sidebar, and questions where this is called."""
-    own, goal = tab.workspace().own, st.sidebar.container()
-    if inputs:
-        request = Request(
-            validation=inputs.validation,
-            target=inputs.target,
-            options=inputs.options,
-            file=inputs.data.target_file,
-            topic=inputs.data.topic,
-            code=inputs.loading,
-        )
-    elif own and (filled := filled_sheets(own)):
-        code = f"{_IMPORT}\nfilled = {sheets_code(own)}"
+def ask() -> Request:
+    """Draw the strip, if there is data, and the settings. The plan starts from sheets, other labels or a guess."""
+    own, start, goal = tab.workspace().own, st.sidebar.container(), st.sidebar.container()
+    data = panel.own_data(own, ()) if own and not own.is_empty else None
+    if data and (filled := data.loaded.filled):
+        start.caption("The plan goes on from your filled sheets. Remove them to start afresh.")
+        data.strip.say("Labels chosen", DESIGNS[filled.design["sampling"]].label.lower())
         level = {"confidence_level": filled.latest.confidence_level}
-        request = Request(
-            filled=filled, options=level, file=own.rows_file, topic=filled.latest.topic, code=code
-        )
+        request = Request(filled=filled, options=level, data=data, code=snippets.loading(data.files))
     else:
-        request = _of_rows(own.target_file) if own and own.target_file else _of_no_data()
+        usual = "pilot" if data and data.answers.sampling and data.part.target else "guess"
+        with start:
+            pilot = (
+                controls.choice("Start from", "from", _STARTS, usual, style="buttons", width="stretch")
+                == "pilot"
+            )
+        request = _of_pilot(data) if pilot else _of_rows(data) if data and data.part.target else _of_no_data()
+        if data and not pilot:
+            data.strip.say("Labels chosen", "at random" if request.validation else "none in use yet")
+        elif not pilot and any(not each.from_link for each in tab.workspace().set_aside):
+            bar = strip.draw()
+            bar.say("Example", "the guesses in the sidebar")
+            forms.back_to_my_data(bar)
     with goal:
         return replace(request, options=_goal(request) | request.options)
+
+
+def _of_pilot(data: Data | None) -> Request:
+    inputs = design_panel(panel.with_both_sides(data) if data else panel.data_panel())
+    sides = {"validation": inputs.validation, "target": inputs.target}
+    return Request(**sides, options=inputs.options, data=inputs.data, code=inputs.loading)
 
 
 def _goal(request: Request) -> dict[str, Any]:
@@ -154,42 +146,32 @@ def _of_no_data() -> Request:
     return Request(options=options)
 
 
-def _of_rows(file: File) -> Request:
-    topic = pick_topic(Data(parts=file.reading.parts))
-    rows = file.reading.parts[topic].target
-    if rows is None:
-        raise InputError(f"{file.name} holds no rows to count. Upload the classifier's predictions.")
-    code = f"{_IMPORT}\ntarget = {snippets.side(rows, 'target', topic, file)}"
-    request = Request(target=rows, options={}, file=file, topic=topic, code=code)
+def _of_rows(data: Data) -> Request:
+    rows = data.part.target
+    request = Request(target=rows, options={}, data=data, code=data.code)
     if not isinstance(rows, Tally):
         return replace(request, options=_rates())
     is_share, options = rows.outcome == "share", {}
     if is_share and not rows.has_probabilities:
         options["threshold"] = _threshold()
-    if 0 < rows.labels < rows.total and _is_pilot(rows, file):
-        return replace(
-            request,
-            validation=rows,
-            options=options | {"sampling": "random"},
-            code=f"{code}\nvalidation = target",
-        )
+    if 0 < rows.labels < rows.total and _is_pilot(rows):
+        options["sampling"] = "random"
+        return replace(request, validation=rows, options=options, code=f"{data.code}\nvalidation = target")
     return replace(request, options=options | (_rates() if is_share else {}))
 
 
 def _threshold() -> float:
-    linked: list[float] = controls.setting("cut", [], lambda text: [float(text)])
-    given = controls.numbers(
-        "Flag scores above", "my_cut", linked, placeholder="The threshold in use", width=320
-    )
-    if len(given) != 1:
-        st.info(
+    linked = controls.setting("cut", None, number_text.number)
+    options: dict[str, Any] = {"placeholder": "The threshold in use", "width": 320}
+    given = controls.optional_number("Flag scores above", "my_cut", linked, number_text.number, **options)
+    if given is None:
+        raise show.Waiting(
             "The scores are not probabilities. Above which score is a row flagged? Type that one number, and then "
             "guess the rates that hold there."
         )
-        raise show.Waiting
-    return given[0]
+    return given
 
 
-def _is_pilot(rows: Tally, file: File) -> bool:
-    label = f"{file.name} has {words.rows(rows.labels, 'label')} already. Were those rows picked at random?"
-    return controls.choice(show.text(label), "my_pilot", _PILOTS, None, horizontal=True) == "random"
+def _is_pilot(rows: Tally) -> bool:
+    label = f"These rows have {words.rows(rows.labels, 'label')} already. Were those rows picked at random?"
+    return controls.choice(label, "my_pilot", _PILOTS, None, horizontal=True) == "random"

@@ -17,8 +17,9 @@ from quantlab.counts.parts import Part
 from quantlab.plots import rollup as plots
 from quantlab.plots.groups import shares
 from quantlab.results import sentences
-from quantlab.ui import controls, frame, show, uploads
+from quantlab.ui import controls, frame, show
 from quantlab.ui.cache import remembered
+from quantlab.ui.data_entry import questions
 from quantlab.ui.design import Inputs, ask_labelled, design_panel
 from quantlab.ui.panel import data_panel
 
@@ -44,10 +45,9 @@ def own_data() -> None:
     """The share of entities, the methods side by side, and the details."""
     data = data_panel(suits=has_entities, example="companies", two_counts=False)
     if data.part.target is not None and not has_entities(data.part):
-        if data.target_file and data.target_file.reading.columns:
-            with data.strip.questions:
-                asked = "Which column names each row's entity, such as its company?"
-                uploads.ask_for_column(data.target_file, "group", asked)
+        questions.for_a_column(
+            data, "target", "group", "Which column names each row's entity, such as its company?"
+        )
         raise show.Waiting(
             "The rows to count have no entities. Press Change, and give rows that name theirs."
         )

@@ -14,8 +14,8 @@ from quantlab.simulation import rollup_studies as studies
 from quantlab.simulation.rollup import POST_MATRIX, POST_SEED, Sample, Scenario
 from quantlab.ui import controls, show
 from quantlab.ui.cache import remembered
+from quantlab.ui.data_entry.typed_numbers import HELP, TITLES
 from quantlab.ui.rollup import companies
-from quantlab.ui.typed import four_counts
 
 VIEWS = {
     "companies": "Companies",
@@ -62,7 +62,7 @@ def _ask() -> tuple[Scenario, float, int]:
         st.subheader("The classifier", anchor=False)
         kinds = {"matrix": "Matrix", "rates": "α and β", "precision": "Precision"}
         kind = controls.choice("Given as", "classifier", kinds, "matrix", style="buttons", width="stretch")
-        matrix = four_counts() if kind == "matrix" else POST_MATRIX
+        matrix = _four_counts() if kind == "matrix" else POST_MATRIX
         if not (matrix.positives and matrix.negatives):
             raise InputError("The matrix needs both truly positive and truly negative paragraphs.")
         tpr, fpr, labels = matrix.tpr, matrix.fpr, matrix.total
@@ -109,6 +109,20 @@ def _ask() -> tuple[Scenario, float, int]:
             ),
         )
         return scenario, labels, controls.number("Seed", "seed", POST_SEED, high=2**31)
+
+
+def _four_counts() -> ConfusionMatrix:
+    with st.container(horizontal=True):
+        cells = {
+            name: controls.number(
+                TITLES[name], name, int(getattr(POST_MATRIX, name)), width=130, help=HELP[name]
+            )
+            for name in ("tp", "fn", "fp", "tn")
+        }
+    matrix = ConfusionMatrix(**cells)
+    st.caption(show.text(matrix))
+    show.record("input", str(matrix))
+    return matrix
 
 
 def _picture(

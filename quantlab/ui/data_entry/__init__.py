@@ -1,0 +1,1 @@
+"""Where the user gives data, sees how it was read, and answers questions about it."""
