@@ -3,8 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from quantlab.engine.classes import methods_for
-from quantlab.methods.registry import METHODS
+from quantlab.methods.registry import METHODS, methods_for
 from quantlab.study import MAX_REPLICATES, REPLICATES
 from quantlab.ui import controls, frame, show
 from quantlab.ui.design import ask_drift, ask_size, design_panel

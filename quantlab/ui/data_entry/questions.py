@@ -79,7 +79,9 @@ def _control(asked: AmbiguousInput, keep: Callable[[Any], None], samples: dict[A
     elif not titles:
         kind = ANSWERS[asked.argument].type if asked.argument in ANSWERS else float
         parsers: dict[object, Any] = {"bands": number_text.several, "threshold": number_text.number, str: str}
-        fields.parsed(question, name, "", parsers.get(asked.argument) or parsers.get(kind, number_text.amount), keep)
+        fields.parsed(
+            question, name, "", parsers.get(asked.argument) or parsers.get(kind, number_text.amount), keep
+        )
 
 
 def _title(asked: AmbiguousInput, choice: object) -> str:

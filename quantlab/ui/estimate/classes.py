@@ -4,8 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from quantlab import words
-from quantlab.analyses.classes import class_study, class_table, leaks
-from quantlab.engine.classes.fit import class_names
+from quantlab.analyses.classes import class_table, leaks
+from quantlab.gathering import gather
 from quantlab.plots import classes as plots
 from quantlab.plots import groups
 from quantlab.results import classes as sentences
@@ -24,7 +24,7 @@ def _table(question: Question, by_group: bool = False) -> pd.DataFrame:
     inputs, method, size = question.inputs, question.method, question.size
 
     def work() -> pd.DataFrame:
-        study = class_study(inputs.validation, inputs.target, by_group=by_group, **inputs.options)
+        study = gather(inputs.validation, inputs.target, by_group=by_group, **inputs.options)
         return class_table(method, study, size)
 
     return remembered(("classes", inputs.key, method, size, by_group), work)
@@ -70,7 +70,7 @@ def classes_view(question: Question) -> str:
     if not table["value"].isna().all():
         show.figure(
             plots.leaks(
-                class_names(inputs.study).tolist(),
+                inputs.study.classes.tolist(),
                 *remembered(("leaks", inputs.key), lambda: leaks(inputs.study)),
             ),
             "Where the count leaks",
@@ -89,7 +89,7 @@ def group_view(question: Question) -> str:
     """One class across the groups, and the table of them all."""
     inputs, table = question.inputs, _table(question, by_group=True)
     show.warnings(table.attrs["warnings"])
-    names = {name: name for name in class_names(inputs.study)}
+    names = {name: name for name in inputs.study.classes}
     chosen = controls.choice("Class", "my_class", names, next(iter(names)), style="select", width=300)
     column = inputs.data.group_column
     figure = groups.shares(table[table["class"] == chosen], column=column, title="Share of the group's rows")

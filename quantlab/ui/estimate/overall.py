@@ -5,9 +5,9 @@ import math
 import streamlit as st
 
 from quantlab import words
+from quantlab.analyses.label_summary import labelled_rates
 from quantlab.counts import Tally
-from quantlab.engine.classes.one_of_several import with_all_classes
-from quantlab.engine.representative import representative_matrix
+from quantlab.engine.classes import with_all_classes
 from quantlab.plots.estimate import raw_and_corrected
 from quantlab.results import sentences
 from quantlab.study import beyond_plain, scored
@@ -63,13 +63,8 @@ def headline(question: Question) -> None:
 def _rates(inputs: Inputs) -> None:
     """The sensitivity and specificity, in the strip. As they stand, rows that need weights would misstate them."""
     study = inputs.study
-    if with_all_classes(study):  # The Accuracy view has them, without pooling the other classes.
-        return
-    weighted = study.design.reweights or getattr(study.validation, "weight", None) is not None
-    if not (weighted or isinstance(study.validation, Tally)) or study.unseen_share.any():
-        return
-    matrix = representative_matrix(study)
-    if math.isnan(matrix.tpr + matrix.fpr):
+    weighted = study.design.reweights or study.validation.weight is not None
+    if not (weighted or isinstance(inputs.validation, Tally)) or (matrix := labelled_rates(study)) is None:
         return
     at = f" {inputs.data.at(study.cut)}" if scored(study.validation) else ""
     start = "With each labelled row weighted by what it stands for" if weighted else "On the labelled rows"

@@ -1,6 +1,6 @@
 """The Estimate page's check that the labelled rows' scores carry over to the target."""
 
-from quantlab.engine.mixture import check_mixture
+from quantlab.analyses.label_summary import mixture_of
 from quantlab.plots.mixture import mixture_figure
 from quantlab.ui import show
 from quantlab.ui.design import Inputs
@@ -9,8 +9,7 @@ from quantlab.ui.estimate.view import Question, View
 
 def _mixture(inputs: Inputs) -> None:
     """Draw the check. It applies under `separate` sampling, with scores on both sides."""
-    scores = inputs.study.scores
-    mixture = scores and check_mixture(*scores)
+    mixture = mixture_of(inputs.study)
     if not mixture:
         show.remark("This check needs labelled rows of both classes, and at least three different scores.")
         return

@@ -8,7 +8,7 @@ import streamlit as st
 from quantlab import words
 from quantlab.counts import Tally
 from quantlab.designs import DESIGNS
-from quantlab.planning.forecasts import FEWEST, MOST
+from quantlab.planning.goals import FEWEST, MOST
 from quantlab.planning.plan import plan_labels
 from quantlab.planning.result import Plan
 from quantlab.sheets import FilledSheet
