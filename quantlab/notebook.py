@@ -24,7 +24,8 @@ def plot(result: Result) -> "go.Figure":
     Parameters
     ----------
     result
-        What any analysis returns. A table may be filtered or sorted first, but must keep its columns.
+        What any analysis returns. A table may be filtered or sorted first, but must keep its columns and its
+        `.attrs`.
 
     Returns
     -------

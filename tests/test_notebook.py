@@ -38,10 +38,15 @@ def _rows():
             flagged=named[said], label=np.where(seen, named[kind], None), group=group, classes=list(named)
         ),
         ql.tally(score=score, label=truth, group=np.arange(600) // 4),
+        ql.tally(
+            score=score,
+            label=np.where(seen, truth, np.nan),
+            group={"outlet": group, "year": 2020 + np.arange(600) % 2},
+        ),
     )
 
 
-SHARES, RATINGS, CLASSES, ENTITIES = _rows()
+SHARES, RATINGS, CLASSES, ENTITIES, CROSSED = _rows()
 RESULTS = {
     "share": lambda: ql.estimate(MATRIX, COUNTS, sampling="separate"),
     "rating": lambda: ql.estimate(RATINGS, **RANDOM),
@@ -53,6 +58,10 @@ RESULTS = {
     "classes": lambda: ql.estimate_classes(CLASSES, size=900, **RANDOM),
     "classes by group": lambda: ql.estimate_classes(CLASSES, by="group", **RANDOM),
     "accuracy": lambda: ql.evaluate(SHARES, **RANDOM),
+    "accuracy by group": lambda: ql.evaluate(SHARES, by="group", **RANDOM).query("metric == 'recall'"),
+    "crossed groups": lambda: ql.estimate_groups(CROSSED, **RANDOM),
+    "crossed ranks": lambda: ql.rank(CROSSED, **RANDOM),
+    "crossed accuracy": lambda: ql.evaluate(CROSSED, by="group", **RANDOM).query("metric == 'recall'"),
     "ranks": lambda: ql.rank(SHARES, **RANDOM),
     "rating ranks": lambda: ql.rank(RATINGS, **RANDOM),
     "rollup": lambda: ql.rollup(MATRIX, ENTITIES.unlabelled, sampling="separate", threshold=0.5),
@@ -65,6 +74,7 @@ WITHOUT_ONE_VALUE = {
     "lone matrix": lambda: ql.choose_threshold(MATRIX, prevalence=0.2, n=1000),
     "plan": lambda: ql.plan_labels(tpr=0.85, fpr=0.1, prevalence=0.1, n=10_000, budget=200),
     "finished plan": lambda: ql.plan_labels(SHARES, SHARES, margin=0.2, **RANDOM),
+    "crossed agreement": lambda: ql.agreement(CROSSED, **RANDOM),
     "agreement": lambda: ql.agreement(SHARES, **RANDOM),
     "rating agreement": lambda: ql.agreement(RATINGS, **RANDOM),
     "methods": lambda: ql.compare_methods(
@@ -84,8 +94,11 @@ DRAWN = {
     "lone matrix": lambda point: [point.mse],
     "plan": lambda plan: [plan.labels, 100 * plan.margin],
     "finished plan": lambda plan: [100 * plan.margin],
+    "crossed agreement": lambda table: table["tpr"],
     "agreement": lambda table: table["tpr"],
     "rating agreement": lambda table: table["judge_bias"],
+    "rollup": lambda result: [result.low, result.high],
+    "topics": lambda table: table[["low", "high"]],
     "methods": lambda table: table["mse"].dropna(),
     "difference": lambda gap: 100 * np.array([gap.value, gap.low, gap.high, gap.raw]),
 }
@@ -136,13 +149,22 @@ def test_each_result_is_drawn_and_reported(name, report):
 def test_a_table_may_be_filtered_and_sorted_first():
     table = RESULTS["groups"]()
     figure = ql.plot(table[table["group"] != MARKUP].sort_values("value"))
-    assert figure.layout.yaxis.ticktext == ("b", "c")
+    assert figure.layout.yaxis.ticktext == ("c", "b")
 
 
 def test_no_estimate_is_reported_with_its_reason(report):
     result = ql.estimate(ql.ConfusionMatrix(tp=5, fp=5, fn=5, tn=5), COUNTS, sampling="separate")
     assert np.isnan(result.value) and result.warnings
     assert set(result.warnings) <= set(report(result).text)
+    assert [trace.text[0] for trace in ql.plot(result).data if trace.text] == ["No estimate", "40.0%"]
+
+
+def test_a_crossed_group_with_no_estimate_says_so_on_its_line():
+    table = RESULTS["crossed groups"]()
+    table.loc[(table["outlet"] == "b") & (table["year"] == 2021), "value"] = np.nan
+    figure = ql.plot(table)
+    (said,) = (trace for trace in figure.data if trace.text == "No estimate")
+    assert [figure.layout.yaxis.ticktext[at] for at in said.y] == ["b · 2021"]
 
 
 def test_what_is_no_result_is_refused(tmp_path):
@@ -151,8 +173,9 @@ def test_what_is_no_result_is_refused(tmp_path):
     for thing, reason in [
         (MATRIX, "ConfusionMatrix is not a result"),
         (pd.DataFrame({"a": [1]}), "columns 'a' is not a result"),
-        (lost.head(0), "no rows"),
-        (lost, "not shares"),
+        (RESULTS["groups"]().head(0), "no rows"),
+        (RESULTS["groups"]().drop(columns="low"), "lost the columns 'low'"),
+        (lost, "lost the .attrs"),
     ]:
         with pytest.raises(ql.InputError, match=reason):
             ql.report(thing, tmp_path / "report.html")

@@ -23,6 +23,20 @@ from quantlab.simulation.experiments.scores import title
 
 _NUMBERS = ("raw", "value", "low", "high")
 _MOST_FIGURES = 20
+_KINDS: dict[str, tuple[str, tuple[str, ...], Callable[..., go.Figure]]] = {
+    "groups": ("By group", _NUMBERS, groups.shares),
+    "ranks": ("Ranking", (*_NUMBERS, "best_rank", "worst_rank"), systems.ranks),
+    "pairs": ("Each row's system less each column's", ("first", "second", "clear", *_NUMBERS), systems.grid),
+    "classes": ("Shares of the classes", ("class", *_NUMBERS), classes.class_shares),
+    "metrics": ("The classifier's accuracy", ("class", "metric", *_NUMBERS[1:]), classes.metrics),
+    "agreement": ("The judge's errors", (), systems.judge_errors),
+    "topics": ("By topic", ("topic", *_NUMBERS), partial(groups.shares, name="topic")),
+    "rollup topics": ("By topic", ("topic", *_NUMBERS), partial(groups.shares, name="topic", of="entities")),
+    "experiment": ("Methods compared", ("method",), methods.curves),
+}
+"""For each `attrs["kind"]` of a table: its title, the columns that it needs, and its figure."""
+
+Figures = dict[str, Callable[[], go.Figure]]
 
 
 @dataclass(frozen=True)
@@ -30,7 +44,7 @@ class View:
     """A result's title, and its figures and tables by caption. The main figure comes first."""
 
     title: str
-    figures: dict[str, Callable[[], go.Figure]]
+    figures: Figures
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 
@@ -96,59 +110,34 @@ def _tabled(result: object) -> object:
     table = pd.DataFrame({name: np.ravel(getattr(result, name)) for name in _NUMBERS})
     table.insert(0, "group", table.index)
     about = ("method", "assumption", "warnings", "sampling", "confidence_level", "scope", "bounds")
-    table.attrs = {name: getattr(result, name) for name in about}
+    table.attrs = {name: getattr(result, name) for name in about} | {"kind": "groups"}
     return table
 
 
-def _table_figures(table: pd.DataFrame) -> tuple[str, dict[str, Callable[[], go.Figure]]]:
-    """A table is known by its columns, since its `.attrs` do not survive every step in pandas."""
+def _table_figures(table: pd.DataFrame) -> tuple[str, Figures]:
+    """The title and the figures of a table, by the kind that its analysis gave it."""
+    if table.attrs.get("kind") not in _KINDS:
+        raise InputError(
+            f"A table with the columns {words.listed(table.columns)} is not a result, or has lost the .attrs that "
+            "say what it is. Pass it as an analysis such as estimate_groups returned it, or copy its .attrs back."
+        )
     if table.empty:
         raise InputError("The table has no rows, so there is nothing to show.")
-
-    def has(*names: str) -> bool:
-        return set(names) <= set(table.columns)
-
-    def alone(name: str, draw: Callable[..., go.Figure], *options: object) -> tuple[str, dict]:
-        return name, {name: partial(draw, table, *options)}
-
-    if "experiment" in table.attrs:
-        return "Methods compared", _experiment_figures(table)
-    if has("class", "metric", "value", "low", "high"):
-        return alone("The classifier's accuracy", classes.metrics)
-    if has("group", "tpr", "fpr") or has("group", "judge_bias", "judge_gap"):
-        return alone("The judge's errors", systems.judge_errors, table.attrs.get("bounds"))
-    if has(*_NUMBERS):
-        _check_unit(table)
-        if has("group", "best_rank", "worst_rank"):
-            return alone("Ranking", systems.ranks)
-        if has("first", "second", "clear"):
-            names = pd.concat([table["first"], table["second"]]).unique().tolist()
-            return alone("Each row's system less each column's", systems.grid, names)
-        if has("class"):
-            return alone("Shares of the classes", classes.class_shares)
-        if has("topic", "group"):
-            topics = table.groupby("topic", sort=False)
-            return "By group", {str(topic): partial(groups.shares, rows) for topic, rows in topics}
-        if has("topic"):
-            return alone("By topic", groups.shares, "topic", "entities" if has("universe") else "rows")
-        if has("group"):
-            return alone("By group", groups.shares)
-    raise InputError(
-        f"A table with the columns {words.listed(table.columns)} is not a result. Pass what an analysis returns, "
-        "such as estimate_groups or rank, with all its columns."
-    )
-
-
-def _check_unit(table: pd.DataFrame) -> None:
-    """Mean ratings that have lost their bounds would be drawn as percentages."""
-    if not table.attrs and not table["value"].dropna().between(0, 1).all():
+    name, needed, draw = _KINDS[table.attrs["kind"]]
+    by = table.attrs.get("by", ())
+    if missing := [column for column in (*needed, *by) if column not in table]:
         raise InputError(
-            "These values are not shares, and the table has lost the .attrs that say what they are. Pass it as "
-            "the analysis returned it, or set table.attrs['bounds'] to the range of the ratings."
+            f"The table has lost the columns {words.listed(missing)}. Pass it with all its columns."
         )
+    if table.attrs["kind"] == "experiment":
+        return name, _experiment_figures(table)
+    if "topic" in needed and by:
+        topics = table.groupby("topic", sort=False)
+        return "By group", {str(topic): partial(groups.shares, rows) for topic, rows in topics}
+    return name, {name: partial(draw, table)}
 
 
-def _experiment_figures(table: pd.DataFrame) -> dict[str, Callable[[], go.Figure]]:
+def _experiment_figures(table: pd.DataFrame) -> Figures:
     if table.attrs["experiment"] == "groups":
         return {title(name): partial(methods.diagonal, table, name) for name in table["method"].unique()}
     measures = [name for name in ("coverage", "width", "mse", "correlation") if name in table]
@@ -166,7 +155,7 @@ def _own_words(result: object) -> list[Item]:
 def _table_words(table: pd.DataFrame, said: Sequence[str]) -> list[Item]:
     about = table.attrs
     warnings = [*about.get("warnings", ())]
-    for column in table.columns.intersection(["error", "warnings"]) if "topic" in table else ():
+    for column in table.columns.intersection(["error", "warnings"]) if "topics" in about["kind"] else ():
         warnings += [
             f"{topic}: {text}" for topic, text in zip(table["topic"], table[column], strict=True) if text
         ]

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from quantlab import words
 from quantlab.analyses.accuracy import TITLES
 from quantlab.arrays import FloatArray
-from quantlab.plots import groups, style
+from quantlab.plots import dot_plots, groups, style
 
 _WRITTEN = 12
 """With more classes, the cells of a matrix are too small for their numbers."""
@@ -18,8 +18,8 @@ _WRITTEN = 12
 
 def class_shares(table: pd.DataFrame) -> go.Figure:
     """The raw share of each class beside the corrected one. With groups, one bar of classes for each group."""
-    if "group" in table:
-        return _by_group(table)
+    if table.attrs.get("by"):
+        return _by_group(dot_plots.with_group(table))
     return groups.shares(table, "class", title="Share of the rows")
 
 
@@ -84,45 +84,25 @@ def leaks(classes: Sequence[str], labelled: FloatArray, shares: FloatArray) -> g
 
 
 def metrics(table: pd.DataFrame) -> go.Figure:
-    """Each metric with its interval: one row for each metric, or with several classes one for each class."""
-    several = table["class"].nunique() > 1
-    rows = table[table["metric"].isin(["precision", "recall"])] if several else table
-    names = rows["class"] if several else rows["metric"].map(TITLES)
+    """Each metric with its interval. With several classes or groups, precision and recall on a line for each."""
+    table = dot_plots.with_group(table)
+    by = ["group"] * bool(table.attrs.get("by")) + ["class"] * (table["class"].nunique() > 1)
+    if by:
+        paired = table["metric"].isin(["precision", "recall"])
+        table = table[paired if paired.any() else table["metric"].isin(table["metric"].unique()[:2])]
+        names = table[by].astype(str).agg(" · ".join, axis=1)
+    else:
+        names = table["metric"].map(TITLES)
     place, ticks = pd.factorize(names)
     traces = []
-    for at, (metric, part) in enumerate(rows.assign(y=place).groupby("metric", sort=False)):
-        look = style.OTHERS[at + 1] if several else style.CORRECTED
-        # A metric with no value still has limits, which then hang from the lower one.
-        centre = part["value"].fillna(part["low"])
-        traces.append(
-            {
-                "name": TITLES[str(metric)],
-                "x": centre,
-                "y": part["y"] + (0.3 * at - 0.15) * several,
-                "mode": "markers",
-                "marker": look.marker(11) | {"size": np.where(part["value"].isna(), 0, 11)},
-                "error_x": {
-                    "array": part["high"] - centre,
-                    "arrayminus": centre - part["low"],
-                    "color": look.colour,
-                },
-                "hovertext": [
-                    f"{words.percent(value)} ({words.percent(low)} to {words.percent(high)})"
-                    for value, low, high in part[["value", "low", "high"]].to_numpy()
-                ],
-                "hovertemplate": "%{hovertext}",
-            }
-        )
+    for at, (metric, rows) in enumerate(table.assign(group=names, y=place).groupby("metric", sort=False)):
+        look, shift = (style.OTHERS[at + 1], 0.3 * at - 0.15) if by else (style.CORRECTED, 0)
+        title = TITLES[str(metric)] if by else "Estimate"
+        traces += dot_plots.estimates(rows, rows["y"].to_numpy() + shift, title, look)
     return style.figure(
         traces,
         height=130 + 44 * len(ticks),
-        showlegend=several,
+        showlegend=bool(by),
         xaxis=style.share_axis("In the rows being counted", showgrid=True),
-        yaxis={
-            "tickvals": np.arange(len(ticks)),
-            "ticktext": [style.text(each) for each in ticks],
-            "range": [len(ticks) - 0.5, -0.5],
-            "zeroline": False,
-            "showgrid": False,
-        },
+        yaxis=dot_plots.names_axis(ticks) | {"showgrid": False},
     )

@@ -1,16 +1,18 @@
 """The raw share beside the corrected one."""
 
+import math
 from typing import Any
 
 import plotly.graph_objects as go
 
 from quantlab import words
+from quantlab.analyses.rollups.result import Rollup
 from quantlab.intervals import share_interval
-from quantlab.plots import style
+from quantlab.plots import dot_plots, style
 from quantlab.results.share import Difference, Estimate, shown
 
-_BAR = {"mode": "lines+markers", "marker": {"opacity": 0}}
-"""Plotly leaves room beside markers only, and a bar that touches the edge looks cut off."""
+Line = tuple[str, float, float, float]
+"""A name, a value and its limits."""
 
 
 def raw_and_corrected(
@@ -23,96 +25,71 @@ def raw_and_corrected(
     usual = (
         [result.raw] * 3 if rows is None else share_interval(result.raw * rows, rows, result.confidence_level)
     )
-    traces = []
-    for name, (value, low, high), look in (
-        ("Corrected", (result.value, result.low, result.high), style.CORRECTED),
-        ("Raw", tuple(map(float, usual)), style.RAW),
-    ):
-        limits = "" if low == high else f" ({words.percent(low)} to {words.percent(high)})"
-        hover = f"{name}: {words.percent(value)}{limits}<extra></extra>"
-        shared = {"type": "scatter", "hovertemplate": hover, "showlegend": False, "cliponaxis": False}
-        traces += [
-            shared
-            | {
-                **_BAR,
-                "x": [low, high],
-                "y": [name, name],
-                "line": {"color": look.fill(0.5), "width": 12},
-            },
-            shared
-            | {"mode": "markers+text", "x": [value], "y": [name], "marker": look.marker(18)}
-            | {"text": [words.percent(value)], "textposition": "top center", "textfont": {"size": 16}},
-        ]
+    raw, low, high = map(float, usual)
     shapes = []
     if truth is not None:
-        line = {"type": "line", "x0": truth, "x1": truth, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-        shapes = [
-            line
-            | {
-                "line": style.TRUTH.line(),
-                "showlegend": True,
-                "name": f"True share of these rows, {words.percent(truth)}",
-            }
-        ]
-    return style.figure(
-        traces,
-        height=260,
-        xaxis=style.share_axis(f"Share of {of} that are positive", showgrid=True, rangemode="nonnegative"),
-        yaxis={"range": [-0.6, 1.7], "fixedrange": True},
-        shapes=shapes,
-        showlegend=truth is not None,
-    )
+        name = f"True share of these rows, {words.percent(truth)}"
+        shapes = [_upright(truth, style.TRUTH.line()) | {"showlegend": True, "name": name}]
+    axis = style.share_axis(f"Share of {of} that are positive", showgrid=True, rangemode="nonnegative")
+    return _two_lines(result, ("Raw", raw, low, high), xaxis=axis, shapes=shapes, showlegend=bool(shapes))
 
 
 def mean_rating(result: Estimate) -> go.Figure:
-    """The corrected mean with its interval on the ratings' scale, and the judge's own mean."""
+    """The corrected mean with its interval on the ratings' scale, and the judge's own mean if it lies there."""
     low, high = result.bounds or (0, 1)
-    interval = {"x": [result.low, result.high], "y": ["Corrected"] * 2, "mode": "lines", "hoverinfo": "x"}
-    traces: list[dict[str, Any]] = [interval | {"line": {"color": style.CORRECTED.fill(0.5), "width": 12}}]
-    for name, value, look in (("Corrected", result.value, style.CORRECTED), ("Judge", result.raw, style.RAW)):
-        if low <= value <= high:
-            point = {
-                "x": [value],
-                "y": [name],
-                "mode": "markers+text",
-                "marker": look.marker(18),
-                "cliponaxis": False,
-            }
-            traces.append(
-                point | {"text": [shown(result, value)], "textposition": "top center", "hoverinfo": "skip"}
-            )
-    return style.figure(
-        traces,
-        height=260,
-        xaxis={"title": {"text": "Mean rating"}, "range": [low, high], "showgrid": True, "zeroline": False},
-        yaxis={"range": [-0.6, 1.7], "fixedrange": True},
-        showlegend=False,
-    )
+    raw = result.raw if low <= result.raw <= high else math.nan
+    axis = {"title": {"text": "Mean rating"}, "range": [low, high], "showgrid": True, "zeroline": False}
+    return _two_lines(result, ("Judge", raw, raw, raw), xaxis=axis, showlegend=False)
 
 
 def difference(result: Difference) -> go.Figure:
     """The corrected difference with its interval and the raw one, against the line of no difference."""
     scale, unit = (100, "percentage points") if result.bounds is None else (1, "the ratings' units")
     first, second = map(style.text, result.groups or ("The first", "the second"))
-    traces: list[dict[str, Any]] = [
-        {
-            "x": [scale * result.low, scale * result.high],
-            "y": ["Corrected"] * 2,
-            **_BAR,
-            "line": {"color": style.CORRECTED.fill(0.5), "width": 12},
-            "hovertemplate": f"{shown(result, result.low)} to {shown(result, result.high)}<extra></extra>",
-        }
-    ]
-    for name, value, look in (("Corrected", result.value, style.CORRECTED), ("Raw", result.raw, style.RAW)):
-        point = {"x": [scale * value], "y": [name], "marker": look.marker(18), "cliponaxis": False}
-        label = {"text": [shown(result, value)], "textposition": "top center", "hoverinfo": "skip"}
-        traces.append(point | label | {"mode": "markers+text"})
-    zero = {"type": "line", "x0": 0, "x1": 0, "yref": "paper", "y0": 0, "y1": 1, "line": style.GUIDE.line(2)}
-    return style.figure(
-        traces,
-        height=260,
+    return _two_lines(
+        result,
+        ("Raw", result.raw, result.raw, result.raw),
+        scale,
         xaxis={"title": {"text": f"{first} less {second}, in {unit}"}, "zeroline": False},
-        yaxis={"range": [-0.6, 1.7], "fixedrange": True},
-        shapes=[zero],
+        shapes=[_upright(0, style.GUIDE.line(2))],
         showlegend=False,
     )
+
+
+def _upright(x: float, line: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "line",
+        "x0": x,
+        "x1": x,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "layer": "below",
+        "line": line,
+    }
+
+
+def _two_lines(result: Estimate | Difference, raw: Line, scale: float = 1, **layout: Any) -> go.Figure:
+    corrected = ("Corrected", result.value, result.low, result.high)
+    traces = []
+    for (name, value, low, high), look in ((corrected, style.CORRECTED), (raw, style.RAW)):
+        if math.isnan(value) and name != "Corrected":
+            continue
+        bar = dot_plots.bars([scale * low], [scale * high], [0], look, 12) | {"y": [name, name, None]}
+        limits = "" if low == high else f" ({shown(result, low)} to {shown(result, high)})"
+        point: dict[str, Any] = {"x": [scale * value], "mode": "markers+text", "text": [shown(result, value)]}
+        if math.isnan(value):
+            bar["line"] = {"width": 0}
+            point = {"x": [scale * (low + high) / 2], "mode": "text", "text": ["No estimate"]}
+        elif name == "Corrected" and isinstance(result, Rollup) and result.is_range:
+            point = {"x": [(low + high) / 2], "mode": "text", "text": [limits.strip(" ()")]}
+            limits = ""
+        point |= {
+            "y": [name],
+            "marker": look.marker(18),
+            "textposition": "top center",
+            "textfont": {"size": 16},
+        }
+        point |= {"hovertemplate": f"{name}: %{{text}}{limits}<extra></extra>", "cliponaxis": False}
+        traces += [each | {"showlegend": False} for each in (bar, point)]
+    return style.figure(traces, height=260, yaxis={"range": [-0.6, 1.7], "fixedrange": True}, **layout)

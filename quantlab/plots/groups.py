@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from quantlab import words
 from quantlab.analyses.spread import ErrorRates
-from quantlab.plots import style
+from quantlab.plots import dot_plots, style
 from quantlab.plots.periods import Timeline, timeline
 
 NAMED = 40
@@ -18,10 +18,10 @@ NAMED = 40
 _RANGE = "%{customdata[1]:.3~p} (%{customdata[2]:.3~p} to %{customdata[3]:.3~p})"
 
 
-def in_time_order(table: pd.DataFrame, periods: Timeline, name: str = "group") -> pd.DataFrame:
+def in_time_order(table: pd.DataFrame, periods: Timeline) -> pd.DataFrame:
     """The table from the earliest period to the latest, with each under its title."""
-    ordered = table.set_axis(table[name].astype(str).to_numpy()).loc[list(periods.titles)]
-    return ordered.assign(**{name: list(periods.titles.values())}).reset_index(drop=True)
+    ordered = table.set_axis(table["group"].astype(str).to_numpy()).loc[list(periods.titles)]
+    return ordered.assign(group=list(periods.titles.values())).reset_index(drop=True)
 
 
 def _ticks(periods: Timeline) -> dict[str, Any]:
@@ -41,21 +41,28 @@ def shares(
 
     Periods get a line with a band; anything else is sorted by share. `column` is the user's name for the groups.
     """
-    periods = timeline(table[name], column)
+    table = dot_plots.with_group(table) if name == "group" else table.assign(group=table[name])
+    periods = timeline(table["group"], column)
     axis = style.share_axis(title or f"Share of {of} that are positive", rangemode="nonnegative")
     if bounds := table.attrs.get("bounds"):
         axis = {"title": {"text": "Mean rating"}, "zeroline": False}
         table = table.assign(raw=table["raw"].where(table["raw"].between(*bounds)))
     if periods is None and len(table) <= NAMED:
-        return _dots(table.sort_values("value", na_position="first"), name, axis)
+        table = table.sort_values("value", ascending=False)
+        return style.figure(
+            dot_plots.raw_and_corrected(table),
+            height=150 + 26 * max(len(table), 4),
+            xaxis=axis | {"showgrid": True},
+            yaxis=dot_plots.names_axis(table["group"]),
+        )
     x: list[Any]
     xaxis: dict[str, Any]
     if periods is None:
         table, x = table.sort_values("value"), list(range(1, len(table) + 1))
         xaxis = {"title": {"text": f"{len(table):,} {name}s, by corrected share"}}
     else:
-        table = in_time_order(table, periods, name)
-        x = periods.dates or table[name].map(style.text).tolist()
+        table = in_time_order(table, periods)
+        x = periods.dates or table["group"].map(style.text).tolist()
         xaxis = {"title": {"text": words.rows(len(table), periods.unit)}, **_ticks(periods)}
     kind, size = "scattergl" if len(table) > 1000 else "scatter", 7 if len(table) <= 200 else 3
     marks = "markers" if periods is None else "lines+markers"
@@ -79,65 +86,26 @@ def shares(
                 "marker": look.marker(size),
                 **rest,
             }
-            for values, look, rest in _series(table, name)
+            for values, look, rest in _series(dot_plots.without_ranges(table))
         ),
     ]
     return style.figure(traces, height=420, xaxis=xaxis, yaxis=axis)
 
 
-def _series(table: pd.DataFrame, name: str) -> list[tuple[np.ndarray, style.Look, dict[str, Any]]]:
-    data = table[["value", "low", "high", "raw"]].copy()
-    data.insert(0, name, table[name].map(style.text))
+def _series(table: pd.DataFrame) -> list[tuple[np.ndarray, style.Look, dict[str, Any]]]:
+    """Plotly fills in these hovers itself, since there may be very many."""
+    data = table.assign(group=table["group"].map(style.text))[["group", "value", "low", "high", "raw"]]
+    template = f"%{{customdata[0]}}<br>Corrected {_RANGE}<br>Raw %{{customdata[4]:.3~p}}<extra></extra>"
     hover = {
         "customdata": data.to_numpy(),
-        "hovertemplate": f"%{{customdata[0]}}<br>Corrected {_RANGE}<br>Raw %{{customdata[4]:.3~p}}<extra></extra>",
+        "hovertemplate": template.replace(".3~p", ".4~g") if table.attrs.get("bounds") else template,
     }
-    if table.attrs.get("bounds"):
-        hover["hovertemplate"] = hover["hovertemplate"].replace(".3~p", ".4~g")
     shown = [
-        ("raw", "Raw", style.RAW),
-        ("truth", "True", style.TRUTH),
-        ("value", "Corrected", style.CORRECTED),
+        ("raw", style.RAW, {"name": "Raw", "hoverinfo": "skip"}),
+        ("truth", style.TRUTH, {"name": "True", "hoverinfo": "skip"}),
+        ("value", style.CORRECTED, {"name": "Corrected", **hover}),
     ]
-    return [
-        (
-            table[column].to_numpy(float),
-            look,
-            {"name": title, **(hover if column == "value" else {"hoverinfo": "skip"})},
-        )
-        for column, title, look in shown
-        if column in table
-    ]
-
-
-def _dots(table: pd.DataFrame, name: str, axis: dict[str, Any]) -> go.Figure:
-    y = np.arange(len(table))
-    bars = {
-        "x": style.segments(table["low"], table["high"]),
-        "y": style.segments(y, y),
-        "mode": "lines",
-        "hoverinfo": "skip",
-    }
-    traces = [
-        bars | {"name": "Interval", "line": {"color": style.CORRECTED.fill(0.4), "width": 8}},
-        *(
-            {"x": values, "y": y, "mode": "markers", "marker": look.marker(10), **rest}
-            for values, look, rest in _series(table, name)
-        ),
-    ]
-    ticks = {
-        "tickvals": y,
-        "ticktext": [_short(each) for each in table[name]],
-        "zeroline": False,
-        "range": [-0.7, len(y) - 0.3],
-    }
-    return style.figure(
-        traces, height=150 + 26 * max(len(table), 4), xaxis=axis | {"showgrid": True}, yaxis=ticks
-    )
-
-
-def _short(name: object) -> str:
-    return style.text(name if len(str(name)) <= 28 else f"{str(name)[:27]}…")
+    return [(table[column].to_numpy(float), look, rest) for column, look, rest in shown if column in table]
 
 
 def error_rates(rates: ErrorRates, most: int = 60, *, column: str = "") -> go.Figure:
@@ -148,10 +116,7 @@ def error_rates(rates: ErrorRates, most: int = 60, *, column: str = "") -> go.Fi
     titles = periods.titles if periods else {str(group): str(group) for group in groups}
     places = pd.Index(list(titles))
     traces, shapes = [], []
-    for rate, title, look, shift in (
-        ("tpr", "True positive rate (α)", style.POSITIVE, -0.15),
-        ("fpr", "False positive rate (β)", style.NEGATIVE, 0.15),
-    ):
+    for rate, title, look, shift in dot_plots.RATES:
         rows = rates.table[(rates.table["rate"] == rate) & rates.table["group"].isin(sizes.index)]
         x = places.get_indexer(rows["group"].astype(str)) + shift
         data = rows.assign(group=rows["group"].astype(str).map(titles).map(style.text))[
@@ -176,7 +141,7 @@ def error_rates(rates: ErrorRates, most: int = 60, *, column: str = "") -> go.Fi
             shapes.append({"type": "line", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", **level})
     names = {
         "tickvals": np.arange(len(sizes)),
-        "ticktext": [_short(name) for name in titles.values()],
+        "ticktext": [dot_plots.short(name) for name in titles.values()],
     }
     xaxis = {"zeroline": False} | (
         names

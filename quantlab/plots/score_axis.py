@@ -39,6 +39,7 @@ class ScoreAxis:
 
 def score_axis(rows: Tally) -> ScoreAxis:
     """The axis for labelled rows with scores, of both classes."""
+    rows = rows.with_output
     assert rows.cuts is not None
     levels, level = np.unique(rows.level, return_inverse=True)
     counts = np.array([np.bincount(level, rows.count * (rows.label == label)) for label in (1, 0)])

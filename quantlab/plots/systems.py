@@ -9,33 +9,26 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from quantlab import words
-from quantlab.analyses.ranks.sentences import rank_range, unit
+from quantlab.analyses.ranks.sentences import rank_range
 from quantlab.plots import style
+from quantlab.plots.dot_plots import RATES, bars, names_axis, points, raw_and_corrected, unit, with_group
 
 MOST_IN_THE_GRID = 50
 _MOST_WITH_NUMBERS, _MOST_WITH_INTERVALS = 14, 6
-_LONGEST_NAME = 30
 
 
 def ranks(table: pd.DataFrame) -> go.Figure:
     """The table of `rank` as intervals, raw beside corrected, with `truth` if the table has it."""
-    bounds, y = table.attrs.get("bounds"), np.arange(len(table))
-    shown, corrected = unit(bounds), table["value"].notna().any()
-    traces = [
-        _points(table, "raw", y, "Judge alone" if corrected else "Judge alone, uncorrected", style.RAW, shown)
-    ]
-    yaxis = _names_axis(table["group"])
-    if corrected:
-        places = list(map(rank_range, table["best_rank"], table["worst_rank"]))
+    table, bounds, y = with_group(table), table.attrs.get("bounds"), np.arange(len(table))
+    yaxis = names_axis(table["group"])
+    if corrected := table["value"].notna().any():
+        places = map(rank_range, table["best_rank"], table["worst_rank"])
         yaxis["ticktext"] = [
             f"{name}<br><i>{place}</i>" for name, place in zip(yaxis["ticktext"], places, strict=True)
         ]
-        traces = [
-            _bars(table["low"], table["high"], y, style.CORRECTED) | {"name": "Interval"},
-            *traces,
-            *([_points(table, "truth", y, "All the labels", style.TRUTH, shown)] if "truth" in table else []),
-            _points(table, "value", y, "Corrected", style.CORRECTED, shown, limits=("low", "high")),
-        ]
+        traces = raw_and_corrected(table, "Judge alone", "All the labels")
+    else:
+        traces = [points(table, "raw", y, "Judge alone, uncorrected", style.RAW, unit(bounds))]
     xaxis: dict[str, Any] = (
         {"title": {"text": "Mean rating"}} if bounds else style.share_axis("Share of answers")
     )
@@ -45,15 +38,18 @@ def ranks(table: pd.DataFrame) -> go.Figure:
     return style.figure(traces, height=110 + 42 * len(y), xaxis=xaxis | {"showgrid": True}, yaxis=yaxis)
 
 
-def grid(pairs: pd.DataFrame, names: Sequence[object]) -> go.Figure:
+def grid(pairs: pd.DataFrame, names: Sequence[object] = ()) -> go.Figure:
     """Each row's system less each column's, for the first of `names`. `pairs` is `Ranking.pairs`."""
+    names = names or pd.concat([pairs["first"], pairs["second"]]).unique().tolist()
     order = pd.Index(names[:MOST_IN_THE_GRID])
     size, bounds = len(order), pairs.attrs.get("bounds")
     shown = unit(bounds, signed=True)
     bare = partial(words.points, signed=True, unit="") if bounds is None else shown
     sides = np.full((size, size), np.nan)
     cells, hovers = np.full((2, size, size), "", dtype=object)
-    for pair in pairs[pairs["second"].isin(order) & pairs["value"].notna()].itertuples():
+    for pair in pairs[
+        pairs["first"].isin(order) & pairs["second"].isin(order) & pairs["value"].notna()
+    ].itertuples():
         first, second = order.get_loc(pair.first), order.get_loc(pair.second)
         for at, sign in (((first, second), 1), ((second, first), -1)):
             value = sign * pair.value
@@ -83,12 +79,12 @@ def grid(pairs: pd.DataFrame, names: Sequence[object]) -> go.Figure:
     y, x = np.nonzero(cells != "")
     written = {"x": x, "y": y, "mode": "text", "hoverinfo": "skip", "textfont": {"size": 12}}
     written["text"] = cells[y, x].tolist()
-    yaxis: dict[str, Any] = _names_axis(order) | {"showgrid": False}
+    yaxis: dict[str, Any] = names_axis(order) | {"showgrid": False}
     xaxis = yaxis | {"side": "top", "range": [-0.5, size - 0.5]}
     height = 130 + size * (50 if size <= _MOST_WITH_INTERVALS else 30 if size <= _MOST_WITH_NUMBERS else 18)
     margin = {"l": 60, "r": 20, "t": 40, "b": 10}
     cell = 104 if size <= _MOST_WITH_INTERVALS else 52 if size <= _MOST_WITH_NUMBERS else 14
-    meta = {"least_width": 40 + 7 * max(map(len, _names_axis(order)["ticktext"])) + size * cell}
+    meta = {"least_width": 40 + 7 * max(map(len, names_axis(order)["ticktext"])) + size * cell}
     return style.figure(
         [trace, written], height=height, xaxis=xaxis, yaxis=yaxis, margin=margin, showlegend=False, meta=meta
     )
@@ -96,17 +92,15 @@ def grid(pairs: pd.DataFrame, names: Sequence[object]) -> go.Figure:
 
 def judge_errors(table: pd.DataFrame, bounds: tuple[float, float] | None = None) -> go.Figure:
     """The table of `agreement`: the judge's two rates with their intervals, or for ratings how far off it is."""
-    y, traces = np.arange(len(table)), []
-    if "tpr" in table:
+    bounds = bounds or table.attrs.get("bounds")
+    table, y, traces = with_group(table), np.arange(len(table)), []
+    if bounds is None:
         xaxis = style.share_axis("Share that the judge flags", range=[-0.02, 1.02])
-        for rate, title, look, shift in (
-            ("tpr", "True positive rate (α)", style.POSITIVE, -0.15),
-            ("fpr", "False positive rate (β)", style.NEGATIVE, 0.15),
-        ):
+        for rate, title, look, shift in RATES:
             low, high = limits = f"{rate}_low", f"{rate}_high"
             traces += [
-                _bars(table[low], table[high], y + shift, look) | {"showlegend": False},
-                _points(table, rate, y + shift, title, look, unit(None), limits=limits),
+                bars(table[low], table[high], y + shift, look) | {"showlegend": False},
+                points(table, rate, y + shift, title, look, unit(None), limits=limits),
             ]
     else:
         xaxis = {
@@ -115,48 +109,8 @@ def judge_errors(table: pd.DataFrame, bounds: tuple[float, float] | None = None)
             "rangemode": "tozero",
         }
         traces = [
-            _points(table, "judge_bias", y, "On average", style.BIAS, unit(bounds, signed=True)),
-            _points(table, "judge_gap", y, "Root mean square", style.VARIANCE, unit(bounds)),
+            points(table, "judge_bias", y, "On average", style.BIAS, unit(bounds, signed=True)),
+            points(table, "judge_gap", y, "Root mean square", style.VARIANCE, unit(bounds)),
         ]
-    yaxis = _names_axis(table["group"])
+    yaxis = names_axis(table["group"])
     return style.figure(traces, height=120 + 36 * len(y), xaxis=xaxis | {"showgrid": True}, yaxis=yaxis)
-
-
-def _names_axis(names: Any) -> dict[str, Any]:
-    """From the top down. A long name keeps both its ends, since names often differ only in a version or a date."""
-    half = _LONGEST_NAME // 2
-    short = [
-        name if len(name) <= _LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
-        for name in map(str, names)
-    ]
-    return {
-        "tickvals": np.arange(len(short)),
-        "ticktext": list(map(style.text, short)),
-        "range": [len(short) - 0.5, -0.5],
-        "zeroline": False,
-    }
-
-
-def _bars(low: pd.Series, high: pd.Series, y: np.ndarray, look: style.Look) -> dict[str, Any]:
-    ends = {"x": style.segments(low, high), "y": style.segments(y, y)}
-    # Plotly leaves room at an axis's ends for markers only.
-    unseen = {"mode": "lines+markers", "marker": {"opacity": 0}}
-    return ends | unseen | {"line": {"color": look.fill(0.4), "width": 8}, "hoverinfo": "skip"}
-
-
-def _points(
-    table: pd.DataFrame,
-    column: str,
-    y: np.ndarray,
-    title: str,
-    look: style.Look,
-    shown: Any,
-    limits: Sequence[str] = (),
-) -> dict[str, Any]:
-    hovers = [
-        f"{style.text(row['group'])}<br>{title}: {shown(row[column])}"
-        + (f" ({' to '.join(shown(row[name]) for name in limits)})" if limits else "")
-        for row in table.to_dict("records")
-    ]
-    marks = {"mode": "markers", "marker": look.marker(11), "hovertext": hovers, "hoverinfo": "text"}
-    return {"x": table[column].to_numpy(float), "y": y, "name": title, **marks}
