@@ -1,5 +1,7 @@
 """Raw and corrected share, overall and per group."""
 
+from dataclasses import replace
+
 import numpy as np
 import streamlit as st
 
@@ -7,7 +9,7 @@ from quantlab.methods.registry import METHODS, methods_for
 from quantlab.study import MAX_REPLICATES, REPLICATES
 from quantlab.ui import controls, frame, show
 from quantlab.ui.design import ask_drift, ask_size, design_panel
-from quantlab.ui.estimate import overall, ratings
+from quantlab.ui.estimate import overall
 from quantlab.ui.estimate.view import Question, all_views
 from quantlab.ui.panel import data_panel
 
@@ -18,10 +20,8 @@ with frame.page("estimate"):
         raise show.Waiting("The rows to count are one line an entity, with N and K.")
     rated = inputs.study.outcome == "rating"
     with st.sidebar:
-        plain = not inputs.study.beyond_plain
-        titles = {name: each.title for name, each in METHODS.items() if plain or each.any_study}
-        if inputs.study.outcome == "classes":
-            titles = {name: METHODS[name].title for name in methods_for(inputs.study)}
+        offered = methods_for(replace(inputs.study, by_group=inputs.study.grouped))
+        titles = {name: METHODS[name].title for name in offered}
         method = controls.choice("Method", "method", titles, "auto", style="select")
         replicates = None
         if method not in ("auto", "lang-reiczigel", "em", "median-sweep", "direct"):
@@ -29,7 +29,7 @@ with frame.page("estimate"):
                 "Bootstrap replicates", "replicates", REPLICATES, low=100, high=MAX_REPLICATES // 50
             )
         size, unit = (None, "") if rated else ask_size(inputs.data)
-        drift = ask_drift() if inputs.study.outcome == "share" else None
+        drift = None if rated else ask_drift()
     question = Question(inputs, method, replicates, size, unit, drift)
 
     top = st.container()
@@ -41,9 +41,9 @@ with frame.page("estimate"):
             controls.choice("View", "view", titles, view.key, style="buttons", label_visibility="collapsed")
         ]
     with top:
-        (view.headline or (ratings if rated else overall).headline)(question)
+        (view.headline or overall.headline)(question)
     code = view.draw(question)
-    if view.headline is None and not rated:
+    if view.headline is None:
         overall.method(question)
     show.python(code)
     show.report("Estimate")

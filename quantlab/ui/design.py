@@ -11,6 +11,7 @@ from typing import Any
 import streamlit as st
 
 from quantlab import words
+from quantlab.analyses.label_summary import allowed_for
 from quantlab.counts import Tally
 from quantlab.counts.matrix import ExactRates
 from quantlab.counts.parts import sides
@@ -21,9 +22,9 @@ from quantlab.study import Study, Target, Validation, scored
 from quantlab.ui import controls, fields, links, number_text, settings, show, snippets, tab
 from quantlab.ui.data import Data
 from quantlab.ui.data_entry import questions
+from quantlab.ui.page_words import SCOPES
 
 _LEVELS = {f"{level}": words.level(level) for level in (0.8, 0.9, 0.95, 0.99)}
-SCOPES = {"population": "All that the rows are a sample of", "rows": "Exactly these rows"}
 ABOUT_SCOPES = (
     "A survey stands for a population, and a test set for all such questions. If only the rows given matter, "
     "their labels count as known, and the interval is narrower."
@@ -164,6 +165,23 @@ def ask_drift() -> float | None:
         help="How far the classifier's error rates may differ between the labelled rows and a group or other rows, "
         "as a standard deviation of their log odds. 0 says that they are the same, and 0.3 is a usual amount.",
     )
+
+
+def say_allowances(data: Data, study: Study, drift: float) -> None:
+    """Say in the strip what the interval allows for. That it allows for no drift is said where there could be some."""
+    allowed = allowed_for(study)
+    if drift:
+        allowed.append(f"a drift of {drift:.2g} in the error rates")
+    elif not study.design.from_target:
+        allowed.append("no drift in the error rates")
+    if allowed:
+        data.strip.say("Allowed for", ", ".join(allowed))
+
+
+def say_drift(data: Data, where: str, drift: float) -> None:
+    """The same for a view with an allowance of its own."""
+    if drift:
+        data.strip.say(f"Allowed for {where}", f"a drift of {drift:.2g} in the error rates")
 
 
 def is_open(data: Data) -> bool:

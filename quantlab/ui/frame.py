@@ -106,7 +106,7 @@ def page(name: str, *, title: str | None = None) -> Iterator[None]:
     except AmbiguousInput as asked:
         questions.about_the_study(settings.visit().data, asked)
     except InputError as error:
-        st.error(show.text(error), icon=":material/error:")
+        show.error(error)
     finally:
         settings.visit().data = None
     # Streamlit keeps the last page's scroll position, which would hide this one's answer.

@@ -194,7 +194,7 @@ def _wait(data: Data, own: UserData, problem: InputError | None) -> None:
         questions.about_a_file(own, upload, problem, data.reports.get(upload))
     if problem:
         name = f"{upload.name}: " if upload and upload.name not in str(problem) else ""
-        st.error(show.text(f"{name}{problem}"), icon=":material/error:")
+        show.error(f"{name}{problem}")
 
 
 def _on_show(data: Data, *, classes: bool = False, systems: bool = False) -> Data:
@@ -241,7 +241,7 @@ def _name_the_files(data: Data, own: UserData) -> None:
         data.strip.say("Set aside", _listed(aside))
     for upload in (each for each in own.files if each.problem):
         with data.strip.notes.container():
-            st.error(show.text(f"{upload.name} could not be read, and is set aside. {upload.problem}"))
+            show.error(f"{upload.name} could not be read, and is set aside. {upload.problem}")
             st.button("Dismiss", key=f"dismiss_{own.files.index(upload)}", on_click=_dismiss, args=(upload,))
 
 

@@ -1,7 +1,7 @@
 """What a page shows. Everything shown through here also goes into the page's report."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,15 +12,8 @@ import streamlit as st
 from quantlab import words
 from quantlab.plots import report as reports
 from quantlab.spreadsheets import to_csv
-from quantlab.ui import scripts
+from quantlab.ui import page_words, scripts
 
-_HEADINGS = {
-    "value": "corrected",
-    "low": "lower limit",
-    "high": "upper limit",
-    "universe": "entities",
-    "total": "rows",
-}
 _WORD_JOINER = "\u2060"
 
 
@@ -66,18 +59,41 @@ def remark(markdown: str) -> None:
     record("answer", unmarked(markdown))
 
 
-def warnings(messages: Iterable[str]) -> None:
-    """The library's warnings, which are plain text. Each shows once on a page."""
-    shown = {content for kind, content in st.session_state.get("_report", ()) if kind == "warning"}
-    for message in (message for message in messages if message not in shown):
+def warnings(messages: Iterable[str], notes: Iterable[str] = ()) -> None:
+    """The library's warnings and its lesser notes, which are plain text. Each shows once on a page."""
+    shown = {
+        content for kind, content in st.session_state.get("_report", ()) if kind in ("warning", "detail")
+    }
+    for message in (each for each in map(page_words.sentence, messages) if each not in shown):
         st.warning(text(message), icon=":material/warning:")
         record("warning", message)
+    for note in (each for each in map(page_words.sentence, notes) if each not in shown):
+        st.caption(text(note))
+        record("detail", note)
+
+
+def error(message: object) -> None:
+    """What is wrong with the input, in plain text."""
+    st.error(text(page_words.sentence(message)), icon=":material/error:")
 
 
 def method(message: str) -> None:
     """The method or an assumption, in plain text."""
+    message = page_words.sentence(message)
     st.caption(text(message))
     record("method", message)
+
+
+def basis(key: str, assumption: str, title: str = "Method") -> None:
+    """A result's method and what it assumes."""
+    method(f"{title}: {page_words.method(key)}. Assumed: {assumption}")
+
+
+def for_a_report(sentence: str) -> None:
+    """The result in plain text, to be copied."""
+    st.markdown("#### For your report", anchors=False)
+    st.code(sentence := page_words.sentence(sentence), language=None, wrap_lines=True)
+    record("answer", sentence)
 
 
 def figure(drawn: go.Figure, title: str, *, caption: str = "") -> None:
@@ -96,18 +112,22 @@ def figure(drawn: go.Figure, title: str, *, caption: str = "") -> None:
     record("figure", (f"{title}. {caption}" if caption else title, drawn))
 
 
-def table(frame: pd.DataFrame, title: str, *, shares: Iterable[str] = (), **options: Any) -> None:
+def table(frame: pd.DataFrame, title: str, *, shares: Sequence[str] = (), **options: Any) -> None:
     """A table with its download. The columns in `shares` show as percentages, and download as they are."""
     record("table", (title, frame))
     if st.session_state.get("_folded"):
         return
-    shares = [name for name in shares if name in frame]
-    formats: dict[str, Any] = dict(_HEADINGS)
-    formats |= {name: st.column_config.NumberColumn(_HEADINGS.get(name), format="%g%%") for name in shares}
-    rounded = {name: frame[name].map(_as_in_words) for name in shares}
-    empty = [name for name in ("error", "warnings", "note") if name in frame and (frame[name] == "").all()]
+    shares = [name for name in (*shares, "standard_error") if name in frame] if shares else []
+    formats: dict[str, Any] = {name: page_words.heading(name) for name in frame}
+    formats |= {name: st.column_config.NumberColumn(formats[name], format="%g%%") for name in shares}
+    cells = {name: frame[name].map(_as_in_words) for name in shares}
+    messages = [name for name in ("error", "warnings", "note") if name in frame]
+    cells |= {name: frame[name].map(page_words.sentence, na_action="ignore") for name in messages}
+    empty = [name for name in messages if (frame[name] == "").all()]
+    if "method" in frame:
+        cells["method"] = frame["method"].map(page_words.method)
     st.dataframe(
-        frame.assign(**rounded).drop(columns=empty),
+        frame.assign(**cells).drop(columns=empty),
         hide_index=True,
         column_config=formats | options.pop("column_config", {}),
         **options,

@@ -15,7 +15,8 @@ from quantlab.ui import controls, fields, show, snippets
 from quantlab.ui.cache import remembered
 from quantlab.ui.compare_systems.source import Source
 from quantlab.ui.data import Data
-from quantlab.ui.design import ABOUT_SCOPES, SCOPES, ask_threshold, design_panel
+from quantlab.ui.design import ABOUT_SCOPES, ask_threshold, design_panel, say_allowances
+from quantlab.ui.page_words import SCOPES
 
 
 @dataclass
@@ -44,6 +45,8 @@ def ask(source: Source) -> Question:
         data.strip.say("Measuring", "the mean, on a scale from {:g} to {:g}".format(*rows.bounds))
     options = _design(data, rows) if rows.labels else _without_labels(data, rows)
     found = remembered((rows, *options.items()), lambda: ranking(rows, **options), "Ranking")
+    if found.is_corrected:
+        say_allowances(data, found.study, found.estimate.drift)
     question = Question(source, options, found, data.code)
     question.prints("rank")
     return question

@@ -16,7 +16,7 @@ from quantlab.ui.estimate.change import show_difference
 
 _SHARES = ("raw", "value", "low", "high")
 _RATES = ("tpr", "tpr_low", "tpr_high", "fpr", "fpr_low", "fpr_high", "judge_agreement", "rater_agreement")
-_HEADINGS = {"group": "system", "best_rank": "best rank", "worst_rank": "worst rank"}
+_HEADINGS = {"group": "system"}
 
 
 def answer(question: Question) -> None:
@@ -27,7 +27,7 @@ def answer(question: Question) -> None:
         _difference(question, *found.order)
     elif said := sentences.against_the_judge(found):
         show.remark(show.text(said))
-    show.warnings(found.estimate.warnings)
+    show.warnings(found.estimate.warnings, found.estimate.notes)
 
 
 def ranking(question: Question) -> None:

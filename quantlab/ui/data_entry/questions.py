@@ -127,14 +127,18 @@ def about_the_study(data: Data | None, asked: AmbiguousInput) -> None:
         st.markdown("**One question about your data**")
         if argument in ("sampling", "bands", "threshold", "labelled"):
             _control(asked, partial(_set, data.answers, argument), {})
-        elif argument in ANSWERS and (labels or rows):
-            _control(asked, partial(_answer_for_both, labels, rows, argument), {})
+        elif argument == "cluster" and rows:
+            columns = (*(data.columns(labels) if labels else ()), "")
+            keep = partial(_answer_about_clusters, labels, rows)
+            _control(AmbiguousInput(asked.question, argument, columns), keep, {})
         else:
             st.markdown(show.text(asked.question))
         if argument == "target":
             forms.rows_form(data)
-            keep = partial(_set, data.answers, "sampling", "random")
-            st.button("These are all the rows, or a random sample of them", on_click=keep)
+            at_random = data.answers, "sampling", "random"
+            st.button("These are all the rows, or a random sample of them", on_click=_set, args=at_random)
+        if argument == "sampling" and labels:
+            st.button(_NONE["stratum"], on_click=_answer, args=(labels, "stratum", ""))
         if argument == "validation" and rows:
             with st.container(horizontal=True):
                 st.button("Use its own labels instead", on_click=partial(_use_alone, own), type="primary")
@@ -145,9 +149,9 @@ def _set(answers: object, name: str, value: object) -> None:
     setattr(answers, name, (value,) if name == "bands" and isinstance(value, float) else value)
 
 
-def _answer_for_both(labels: Upload | None, rows: Upload | None, role: str, column: object) -> None:
-    for upload in filter(None, (labels, rows)):
-        upload.answer({role: column or ""})
+def _answer_about_clusters(labels: Upload | None, rows: Upload, column: str) -> None:
+    """A column gives the labelled rows their clusters, and none takes away those of the rows to count."""
+    (labels if column and labels else rows).answer({"cluster": column})
 
 
 def _use_alone(own: UserData) -> None:

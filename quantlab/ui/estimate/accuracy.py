@@ -20,7 +20,6 @@ def _table(question: Question) -> pd.DataFrame:
 def headline(question: Question) -> None:
     table, data = _table(question), question.inputs.data
     value, low, high = table[["value", "low", "high"]].iloc[-1]
-    start = f"{show.text(data.topic)}: " if data.topic else ""
     cut = "" if table.attrs["threshold"] is None else f" {show.text(data.at(table.attrs['threshold']))}"
     level = words.level(table.attrs["confidence_level"])
     found = (
@@ -29,11 +28,13 @@ def headline(question: Question) -> None:
     )
     if math.isnan(value):
         found = "**The accuracy cannot be estimated** from this."
-    if question.inputs.study.outcome == "share":
-        precision, recall = map(words.percent, table["value"][:2])
+    elif question.inputs.study.outcome == "share":
+        precision, recall = (
+            "unknown" if math.isnan(each) else words.percent(each) for each in table["value"][:2]
+        )
         found += f" Its precision is **{precision}** and its recall **{recall}**."
-    show.answer(start + found)
-    show.warnings(table.attrs["warnings"])
+    show.answer(question.topic + found)
+    show.warnings(table.attrs["warnings"], table.attrs["notes"])
 
 
 def accuracy_view(question: Question) -> str:
@@ -52,7 +53,7 @@ def accuracy_view(question: Question) -> str:
         column_config={"value": st.column_config.NumberColumn("estimate", format="%g%%")},
         height=min(640, 38 + 35 * len(shown)),
     )
-    show.method(f"Method: {table.attrs['method']}. Assumed: {table.attrs['assumption']}")
+    show.basis(table.attrs["method"], table.attrs["assumption"])
     return question.inputs.code("evaluate")
 
 

@@ -10,6 +10,7 @@ from quantlab.counts import Counts
 from quantlab.results.share import Difference, shown
 from quantlab.study import scored
 from quantlab.ui import controls, number_text, show
+from quantlab.ui.design import say_drift
 from quantlab.ui.estimate.view import Question, View, is_plain
 
 _BOXES = {"other_flagged": "Flagged in the other rows", "other_total": "Other rows in all"}
@@ -27,7 +28,9 @@ def show_difference(result: Difference, first: str, second: str) -> None:
             f"The true {what} in {show.text(first)} is **{result.verdict}** than in {show.text(second)}: {value} "
             f"({words.level(result.confidence_level)} interval {low} to {high}). Raw: {raw}."
         )
-    show.warnings(result.warnings)
+    if result.tipping_sentence:
+        show.remark(result.tipping_sentence)
+    show.warnings(result.warnings, result.notes)
 
 
 def change_view(question: Question) -> str:
@@ -46,10 +49,8 @@ def change_view(question: Question) -> str:
         st.caption(show.text(f"Count them {inputs.data.at(0.5)}, or set another threshold in the sidebar."))
     result = difference(inputs.validation, inputs.target, other, **options)
     show_difference(result, "these rows", "the other rows")
-    show.method(
-        f"Method for the difference: {result.method}. The interval allows for the labels that both share. "
-        f"Assumed: {result.assumption}"
-    )
+    say_drift(inputs.data, "between the two", result.drift)
+    show.basis(result.method, result.assumption, "Method for the difference")
     return inputs.code("difference", f"ql.{other!r}", threshold=options["threshold"], **question.drifting)
 
 

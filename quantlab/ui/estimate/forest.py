@@ -17,11 +17,10 @@ from quantlab.ui.estimate.view import Question, View, is_plain
 def forest_view(question: Question) -> str:
     """The forest plot, what to know about each method, and why any is missing."""
     inputs, estimates, refusals = question.inputs, {}, {}
+    options = inputs.options | question.drifting
     for method in COMPARED:
         try:
-            result = estimate(
-                inputs.validation, inputs.target, method=cast(MethodName, method), **inputs.options
-            )
+            result = estimate(inputs.validation, inputs.target, method=cast(MethodName, method), **options)
         except InputError as error:
             refusals[method] = str(error)
             continue
@@ -45,7 +44,7 @@ def forest_view(question: Question) -> str:
     ]
     rows += [{"method": method, "note": reason} for method, reason in refusals.items()]
     show.download(pd.DataFrame(rows, columns=["method", "value", "low", "high", "note"]), "All methods")
-    return inputs.code_for_methods("estimate", list(estimates))
+    return inputs.code_for_methods("estimate", list(estimates), **question.drifting)
 
 
 VIEWS = [View(key="methods", title="All methods", order=60, draw=forest_view, applies=is_plain)]

@@ -18,7 +18,7 @@ from quantlab.study import REPLICATES, beyond_plain
 from quantlab.ui import controls, fields, settings, show
 from quantlab.ui.cache import remembered
 from quantlab.ui.data_entry import cards
-from quantlab.ui.design import Inputs
+from quantlab.ui.design import Inputs, say_drift
 from quantlab.ui.estimate.change import show_difference
 from quantlab.ui.estimate.view import Question, View
 
@@ -37,14 +37,17 @@ def group_view(question: Question) -> str:
     replicates = replicates or (FEWER_REPLICATES if len(target.groups) > MANY_GROUPS else None)
 
     def work() -> pd.DataFrame:
-        options: dict[str, Any] = inputs.options | {"replicates": replicates or REPLICATES}
+        options: dict[str, Any] = (
+            inputs.options | {"replicates": replicates or REPLICATES} | question.drifting
+        )
         return group_table(
             method, gather(inputs.validation, target, by_group=True, **options), generator(None)
         )
 
-    table = remembered((inputs.key, method, replicates), work, "Estimating each group")
+    table = remembered((inputs.key, method, replicates, question.drift), work, "Estimating each group")
     about = table.attrs
-    show.warnings(about["warnings"])
+    show.warnings(about["warnings"], about["notes"])
+    say_drift(inputs.data, "in each group", about["drift"])
     rated = about["bounds"] is not None
     if truth is not None and not rated:
         table = table.assign(truth=truth.matrix(by="group").prevalence)
@@ -53,7 +56,7 @@ def group_view(question: Question) -> str:
         "Mean rating by group" if rated else "Share by group",
         caption=_OVER_GROUPS.format(level=words.level(inputs.confidence_level)),
     )
-    show.method(f"Method for groups: {about['method']}. Assumed: {about['assumption']}")
+    show.basis(about["method"], about["assumption"], "Method for groups")
     periods = timeline(table["group"], inputs.data.group_column)
     show.table(
         plots.in_time_order(table, periods) if periods else table,
@@ -61,12 +64,11 @@ def group_view(question: Question) -> str:
         shares=() if rated else ("raw", "value", "low", "high", "truth"),
         height=min(250, 38 + 35 * len(table)),
     )
-    code = inputs.code("estimate_groups", method=method, replicates=replicates)
+    how = {"method": method} | ({"replicates": replicates} if replicates else {}) | question.drifting
+    code = inputs.code("estimate_groups", **how)
     if len(table) > 1:
         titles = periods.titles if periods else {name: name for name in map(str, table["group"])}
-        code += _two_groups(
-            inputs, titles, {"method": method} | ({"replicates": replicates} if replicates else {})
-        )
+        code += _two_groups(inputs, titles, how)
     _error_rates(inputs)
     return code
 
@@ -87,7 +89,7 @@ def offer_column(inputs: Inputs) -> None:
 
 
 def _two_groups(inputs: Inputs, titles: dict[str, str], how: dict[str, Any]) -> str:
-    """`how` is the table's method and replicates, so that the two cannot disagree."""
+    """`how` is the table's method, replicates and drift, so that the two cannot disagree."""
     st.markdown("#### Compare two groups", anchors=False)
     names = list(titles)
     with st.container(horizontal=True):

@@ -1,4 +1,4 @@
-"""The Estimate page's answer, and its view of the overall share."""
+"""The Estimate page's answer, and its view of the overall share or mean rating."""
 
 import math
 
@@ -8,13 +8,14 @@ from quantlab import words
 from quantlab.analyses.label_summary import labelled_rates
 from quantlab.counts import Tally
 from quantlab.engine.classes import with_all_classes
-from quantlab.plots.estimate import raw_and_corrected
+from quantlab.plots.estimate import mean_rating, raw_and_corrected
 from quantlab.results import sentences
+from quantlab.results.share import shown
 from quantlab.study import beyond_plain, scored
 from quantlab.ui import frame, show
-from quantlab.ui.design import Inputs
+from quantlab.ui.design import Inputs, say_allowances
 from quantlab.ui.estimate import groups
-from quantlab.ui.estimate.view import Question, View
+from quantlab.ui.estimate.view import WAYS_OUT, Question, View
 
 _BY_RATES = (
     r"p = \frac{q - \beta}{\alpha - \beta}",
@@ -38,25 +39,27 @@ _WEIGHTED = (
 
 def headline(question: Question) -> None:
     """The answer and its warnings."""
-    result, inputs = question.result, question.inputs
-    topic = f"{show.text(inputs.data.topic)}: " if inputs.data.topic else ""
-    cut = "" if result.threshold is None else f" {show.text(inputs.data.at(result.threshold))}"
-    weighted = "" if getattr(inputs.target, "weight", None) is None else ", by weight"
-    rows = sentences.rows_counted(inputs.target)
-    raw = f"The classifier flagged {words.percent(result.raw)} of {rows}{cut}{weighted}."
-    if math.isnan(result.value):
-        show.answer(f"{topic}**The true share cannot be estimated** from this. {raw}")
+    result, inputs, data = question.result, question.inputs, question.inputs.data
+    if result.bounds is None:
+        what = "true share" + (f" of {show.text(repr(data.positive))}" if data.positive else "")
+        cut = "" if result.threshold is None else f" {show.text(data.at(result.threshold))}"
+        weighted = "" if getattr(inputs.target, "weight", None) is None else ", by weight"
+        rows = sentences.rows_counted(inputs.study.with_output.target)
+        raw = f"The classifier flagged {words.percent(result.raw)} of {rows}{cut}{weighted}."
     else:
-        caution = ", but **read the warning below**" if result.warnings else ""
-        of = f" of {show.text(repr(inputs.data.positive))}" if inputs.data.positive else ""
-        of += " in these rows" if inputs.scope else ""
-        found = (
-            f"The true share{of} is about **{words.percent(result.value)}** ({sentences.interval(result)})"
-        )
+        what, rows = "true mean rating", words.rows(inputs.study.with_output.target.total)
+        raw = f"The judge's mean output over {rows} is {shown(result, result.raw)}."
+    what += " in these rows" if inputs.scope else ""
+    if math.isnan(result.value):
+        found = f"**The {what} cannot be estimated** from this"
+    else:
+        found = f"The {what} is about **{shown(result, result.value)}** ({sentences.interval(result)})"
         if result.amount is not None:
-            found += f", or {sentences.amount(result)}"
-        show.answer(f"{topic}{found}{caution}. {raw}")
-    show.warnings(result.warnings)
+            found += f", or {show.text(sentences.amount(result, question.unit))}"
+        found += question.caution(result.warnings)
+    show.answer(f"{question.topic}{found}. {raw}")
+    show.warnings(result.warnings, result.notes)
+    say_allowances(data, inputs.study, result.drift)
     _rates(inputs)
 
 
@@ -76,41 +79,43 @@ def _rates(inputs: Inputs) -> None:
 
 def overall_view(question: Question) -> str:
     """The picture, where the uncertainty comes from, and a sentence for a report."""
-    result, inputs = question.result, question.inputs
-    truth = inputs.truth
-    show.figure(
-        raw_and_corrected(result, inputs.target.total, None if truth is None else truth.true_share),
-        "Raw and corrected share",
-        caption="The raw share's interval is the usual one, which takes every verdict as right"
-        + (", and the rows as independent and equal in weight." if beyond_plain(inputs.target) else ".")
-        + (
-            ""
-            if truth is None
-            else " The true share comes from the target's own labels, which the estimate never sees."
-        ),
-    )
-    if split := sentences.width_split(result):
-        show.remark(split)
+    result, inputs, data = question.result, question.inputs, question.inputs.data
+    if math.isnan(result.value):
+        st.caption(WAYS_OUT)
+    else:
+        (_share_figure if result.bounds is None else _rating_figure)(question)
+        if split := sentences.width_split(result):
+            show.remark(split)
+        rule = "" if result.threshold is None else data.rule_if_needed(result.threshold)
+        sides, counted = (inputs.validation, inputs.target), data.positive or data.topic
+        show.for_a_report(sentences.for_a_report(result, *sides, counted, rule=rule, unit=question.unit))
     frame.go("plan_labels", "Plan a new round of labels", {"from": "pilot", "unit": None})
-    st.markdown("#### For your report", anchors=False)
-    sentence = sentences.for_a_report(
-        result,
-        inputs.validation,
-        inputs.target,
-        inputs.data.positive or inputs.data.topic,
-        rule="" if result.threshold is None else inputs.data.rule_if_needed(result.threshold),
-    )
-    st.code(sentence, language=None, wrap_lines=True)
-    show.record("answer", sentence)
     groups.offer_column(inputs)
     return inputs.code("estimate", **question.options)
+
+
+def _share_figure(question: Question) -> None:
+    target, truth = question.inputs.target, question.inputs.truth
+    caption = "The raw share's interval is the usual one, which takes every verdict as right"
+    caption += ", and the rows as independent and equal in weight." if beyond_plain(target) else "."
+    if truth is not None:
+        caption += " The true share comes from the target's own labels, which the estimate never sees."
+    drawn = raw_and_corrected(question.result, target.total, None if truth is None else truth.true_share)
+    show.figure(drawn, "Raw and corrected share", caption=caption)
+
+
+def _rating_figure(question: Question) -> None:
+    caption = (
+        "The judge's mean is on the judge's own scale, and is drawn if it lies within that of the ratings."
+    )
+    show.figure(mean_rating(question.result), "Mean rating", caption=caption)
 
 
 def method(question: Question) -> None:
     """The overall share's method and assumption, and its formula folded away."""
     result, study = question.result, question.inputs.study
-    show.method(f"Overall method: {result.method}. Assumed: {result.assumption}")
-    if with_all_classes(study):
+    show.basis(result.method, result.assumption, "Overall method")
+    if study.outcome == "rating" or with_all_classes(study):
         return
     if not study.design.from_target:
         formula, meaning = _BY_RATES
@@ -133,5 +138,12 @@ VIEWS = [
         order=10,
         draw=overall_view,
         applies=lambda inputs: inputs.study.outcome == "share",
-    )
+    ),
+    View(
+        key="rating",
+        title="Overall",
+        order=10,
+        draw=overall_view,
+        applies=lambda inputs: inputs.study.outcome == "rating",
+    ),
 ]

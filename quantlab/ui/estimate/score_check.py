@@ -30,7 +30,7 @@ def _mixture(inputs: Inputs) -> None:
 
 def mixture_view(question: Question) -> str:
     _mixture(question.inputs)
-    note = "# The estimate runs this check, and warns where it fails."
+    note = "# The estimate runs this check, and gives no value where it clearly fails."
     return f"{question.inputs.code('estimate', **question.options)}  {note}"
 
 

@@ -1,16 +1,23 @@
 """What a view of the Estimate page is. Any module of this package adds its views by listing them in `VIEWS`."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
 
 from quantlab.analyses.share import estimate
+from quantlab.methods.registry import METHODS
 from quantlab.results.share import Estimate
+from quantlab.ui import show
 from quantlab.ui.cache import remembered
 from quantlab.ui.design import Inputs
+
+WAYS_OUT = (
+    "To give other labels, or to say again how they were chosen, press Change. The drift to allow for is among "
+    "the settings in the sidebar."
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,15 @@ class Question:
     def drifting(self) -> dict[str, Any]:
         """The argument `drift`, where the user has set it."""
         return {} if self.drift is None else {"drift": self.drift}
+
+    @property
+    def topic(self) -> str:
+        """What an answer begins with."""
+        return f"{show.text(self.inputs.data.topic)}: " if self.inputs.data.topic else ""
+
+    def caution(self, warnings: Sequence[str]) -> str:
+        """What an answer ends with. Only a published method's warnings can speak against its interval."""
+        return ", but **read the warning below**" if warnings and not METHODS[self.method].any_study else ""
 
     @cached_property
     def result(self) -> Estimate:

@@ -21,10 +21,9 @@ def so_far(filled: FilledSheet) -> None:
         key = "sheet", filled.rows, filled.warnings, *filled.design.values()
         result = remembered(key, lambda: filled.estimate(confidence_level=level))
         what = "mean rating" if result.bounds else "true share of entities" if entities else "true share"
-        show.answer(
-            f"So far, the {what} is about **{shown(result, result.value)}** ({sentences.interval(result)})."
-        )
-        show.warnings(result.warnings)
+        found = f"is about **{shown(result, result.value)}** ({sentences.interval(result)})"
+        show.answer(f"So far, the {what} {'**cannot be estimated**' if pd.isna(result.value) else found}.")
+        show.warnings(result.warnings, result.notes)
 
 
 def headline(plan: Plan, request: Request) -> None:

@@ -10,7 +10,7 @@ import streamlit as st
 from quantlab import words
 from quantlab.analyses.rollups.entities import MAX_AT_LEAST, true_entity_share
 from quantlab.analyses.rollups.overall import REASONS, Question, ask
-from quantlab.analyses.rollups.result import SPAN, Rollup
+from quantlab.analyses.rollups.result import Rollup
 from quantlab.analyses.rollups.topics import each_topic, named_entities, topic_table
 from quantlab.counts import Tally
 from quantlab.counts.parts import Part
@@ -20,16 +20,11 @@ from quantlab.results import sentences
 from quantlab.ui import controls, frame, show
 from quantlab.ui.cache import remembered
 from quantlab.ui.data_entry import questions
-from quantlab.ui.design import Inputs, ask_labelled, design_panel
+from quantlab.ui.design import Inputs, ask_labelled, design_panel, say_allowances
+from quantlab.ui.page_words import FORMULAS
 from quantlab.ui.panel import data_panel
 
-TITLES = {
-    "entity": "Whole entities",
-    "small-area": "Labels by entity",
-    SPAN: "Range of both",
-    "independent": "Independent",
-    "clustered": "Clustered",
-}
+TITLES = FORMULAS | {"small-area": "Labels by entity"}
 
 
 def has_entities(part: Part) -> bool:
@@ -56,6 +51,7 @@ def own_data() -> None:
     question = remembered((inputs.key, *options.values()), lambda: _answered(inputs, options), "Correcting")
     result = question.answer()
     _headline(result, question, data.topic)
+    say_allowances(data, question.study, result.drift)
     views = {"methods": "Methods", "length": "By length", "entities": "Each entity"}
     views |= {"topics": "All topics"} if len(data.parts) > 1 else {}
     view = controls.choice("View", "show", views, "methods", style="buttons", label_visibility="collapsed")
@@ -82,7 +78,7 @@ def own_data() -> None:
     else:
         _methods(question, data.part)
         code = inputs.code_for_methods("rollup", ["auto", *question.rivals], **options)
-    show.method(f"Method: {result.method}. Assumed: {result.assumption}")
+    show.method(f"Method: {TITLES.get(result.method, result.method)}. Assumed: {result.assumption}")
     show.method(
         "Only the rows given are corrected. Positives that an earlier keyword search missed stay missed."
     )
@@ -135,7 +131,7 @@ def _headline(result: Rollup, question: Question, topic: str) -> None:
         show.answer(
             f"{topic}About **{words.percent(result.value)}** {of} ({sentences.interval(result)}). {raw}"
         )
-    show.warnings(result.warnings)
+    show.warnings(result.warnings, result.notes)
     if question.labelled != "entities":
         frame.go("plan_labels", "Plan to label whole entities", {"unit": "entities", "from": "guess"})
 

@@ -1,0 +1,75 @@
+"""The library names arguments, methods and columns by their keys. A page says what its own controls say."""
+
+import re
+
+from quantlab.analyses.rollups.result import SPAN
+from quantlab.designs import DESIGNS
+from quantlab.methods.registry import METHODS
+
+SCOPES = {"population": "All that the rows are a sample of", "rows": "Exactly these rows"}
+FORMULAS = {
+    "direct": "Labels drawn from the rows being counted",
+    "small-area": "Labels by group, pooled where they are few",
+    "error-rates": "The classifier's error rates",
+    "score-weights": "The scores of each class",
+    "inverted-matrix": "The confusion matrix, inverted",
+    "inverted-probabilities": "Each class's mean probabilities, inverted",
+    "entity": "Whole entities",
+    "independent": "Independent",
+    "clustered": "Clustered",
+    SPAN: "Range of both",
+}
+"""By a result's `method`, for those that "auto" picks."""
+
+_METHODS = {key: method.title for key, method in METHODS.items()}
+_CHOICES = {
+    "method": ("method", FORMULAS | _METHODS),
+    "sampling": ("choice", {key: design.label for key, design in DESIGNS.items()}),
+    "scope": ("choice", SCOPES),
+}
+_HEADINGS = {
+    "value": "corrected",
+    "low": "lower limit",
+    "high": "upper limit",
+    "universe": "entities",
+    "total": "rows",
+    "is_range": "only a range",
+    "tpr": "α",
+    "fpr": "β",
+}
+
+
+def method(key: str) -> str:
+    """The name of the method that a result reports."""
+    return (_METHODS | FORMULAS).get(key, key)
+
+
+def heading(column: str) -> str:
+    """For a column of a result's table.
+
+    >>> heading("tpr_low"), heading("standard_error")
+    ('α, lower limit', 'standard error')
+    """
+    start, _, end = column.rpartition("_")
+    if start and end in ("low", "high"):
+        return f"{heading(start)}, {_HEADINGS[end]}"
+    return _HEADINGS.get(column, column.replace("_", " "))
+
+
+def sentence(message: object) -> str:
+    """A warning or an error.
+
+    >>> sentence("Use sampling 'random'.")
+    'Use the choice “At random, from the rows being counted”.'
+    """
+
+    def titled(match: re.Match[str]) -> str:
+        noun, titles = _CHOICES[match[1].lower()]
+        article = "The" if match[1].istitle() else "the"
+        return f"{article} {noun} “{titles[match[2]]}”" if match[2] in titles else match[0]
+
+    said = re.sub(r"\b(method|sampling|scope) '([\w-]+)'", titled, str(message), flags=re.IGNORECASE)
+    said = re.sub(
+        r"(?i)(name (?:the|that|their|its) column[\w ]*?) with \w+\.", r"\1 on its file's card.", said
+    )
+    return re.sub(r" \(\w+='\w+'\)", "", said)
