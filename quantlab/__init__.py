@@ -13,6 +13,7 @@ from quantlab.analyses.thresholds.choice import choose_threshold
 from quantlab.counts import ConfusionMatrix, Counts, Tally, tally
 from quantlab.counts.frames import tally_topics
 from quantlab.errors import AmbiguousInput, InputError
+from quantlab.loading import File, load
 from quantlab.loading.systems import read_systems
 from quantlab.notebook import plot, report
 from quantlab.planning.plan import plan_labels
@@ -29,6 +30,7 @@ __all__ = [
     "ConfusionMatrix",
     "Counts",
     "Estimate",
+    "File",
     "InputError",
     "Tally",
     "agreement",
@@ -43,6 +45,7 @@ __all__ = [
     "estimate_classes",
     "estimate_groups",
     "evaluate",
+    "load",
     "mse",
     "plan_labels",
     "plot",
