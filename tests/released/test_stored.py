@@ -63,12 +63,13 @@ def test_a_tally_of_version_1_keeps_its_topics_and_scores(topic, parity, thresho
     assert_holds(opened, SCORED[SCORED["id"] % 2 == parity], True, threshold)
 
 
+@pytest.mark.filterwarnings("ignore:Column .* looks like a")
 @pytest.mark.parametrize("version", [2, 3])
 @pytest.mark.parametrize("part", SURVEY_PARTS)
 def test_later_tallies_keep_every_role(version, part):
     roles, sampling = SURVEY_PARTS[part]
     opened = ql.read_predictions(STORED / f"survey.v{version}.tally.json", only=part)
-    counted = ql.tally(SURVEY, **roles)
+    counted = ql.tally(SURVEY, **{"weight": False, "cluster": False, "stratum": False} | roles)
     assert opened.total == len(SURVEY)
     assert_same(ql.estimate_classes if part == "classes" else ql.estimate, opened, counted, sampling=sampling)
     if "group" in roles:

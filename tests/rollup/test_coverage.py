@@ -94,9 +94,12 @@ def test_the_population_adds_the_noise_of_drawing_the_entities(labelled):
 @pytest.mark.parametrize("labelled", DRAWN)
 @pytest.mark.parametrize("among_labels", [True, False])
 def test_rows_with_no_output_are_not_dropped(labelled, among_labels):
-    is_silent = (ROWS["label"] == 1) & (ROWS["group"] % 4 > 0) & (among_labels | ~DRAWN[labelled])
-    result = rolled(ROWS.assign(score=ROWS["score"].mask(is_silent)), labelled)
-    assert result.low <= TRUTH <= result.high < result.low + 0.15
+    is_silent = (ROWS["label"] == 1) & (ROWS["group"] % 2 == 0)
+    has_silent = is_silent.groupby(ROWS["group"]).any()
+    left_unlabelled = ROWS["group"].map(has_silent) if labelled == "entities" else is_silent
+    label = ROWS["label"].mask(left_unlabelled & (not among_labels))
+    result = rolled(ROWS.assign(score=ROWS["score"].mask(is_silent), label=label), labelled)
+    assert result.low <= TRUTH <= result.high < result.low + 0.08 + has_silent.mean() * (not among_labels)
     assert result.entities["total"].sum() == len(ROWS)
     assert any("no output" in warning for warning in result.warnings) or among_labels
 

@@ -5,12 +5,14 @@ import pandas as pd
 import pytest
 
 import quantlab as ql
+from quantlab.gathering import gather
 from quantlab.intervals import share_interval
 from quantlab.methods.registry import METHODS, Method
 from quantlab.results.joint import Fit, Limits
+from quantlab.simulation.experiments import samples
 from quantlab.simulation.experiments.compare import EXPERIMENTS, compare_methods
 from quantlab.simulation.experiments.data import Groups
-from quantlab.simulation.experiments.scores import verdict
+from quantlab.simulation.experiments.scores import Trial, verdict
 
 COLUMNS = {name: name for name in ("score", "label", "group", "fold")}
 
@@ -66,6 +68,26 @@ def test_groups_are_resampled_to_each_size_and_share(rows):
     shares = compared(rows, methods=["count"], experiment="share")
     matrix = ql.tally(split(rows)[1], **COLUMNS).matrix()
     assert shares.bias.to_numpy() == pytest.approx(ql.bias(matrix.tpr, matrix.fpr, shares.share), abs=0.025)
+
+
+@pytest.mark.parametrize("sampling", ["random", "separate"])
+def test_the_default_gets_each_replicate_as_it_would_alone(rows, sampling):
+    """Nearly: an array of studies picks one weighting of the scores. The intervals are about 0.2 wide."""
+    validation, target = (ql.tally(side, score="score", label="label") for side in split(rows))
+    study = samples.with_groups(gather(validation, target, sampling=sampling), np.random.default_rng(0))[0]
+    together, drawn = Trial(study).answers("auto", 0), study.target.unlabelled
+    for at in range(0, samples.SAMPLES, 40):
+        alone = ql.estimate(validation, drawn.weighted(drawn.group == at).pooled, sampling=sampling)
+        for name in ("value", "low", "high"):
+            assert together[name][at] == pytest.approx(getattr(alone, name), abs=0.01)
+
+
+@pytest.mark.parametrize("experiment", ["prevalence", "share"])
+def test_the_default_does_not_learn_that_the_groups_were_given_one_share(rows, experiment):
+    """By borrowing across them it would halve the error of a method that uses the same scores."""
+    table = compared(rows, methods=["auto", "em"], experiment=experiment)
+    mse = table[table[experiment] == 0.5].set_index("method")["mse"]
+    assert 0.7 < mse["auto"] / mse["em"] < 1.4
 
 
 def test_methods_never_see_the_targets_labels(uneven):

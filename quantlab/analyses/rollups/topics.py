@@ -99,7 +99,9 @@ def topic_table(outcomes: Iterable[tuple[str, Outcome]]) -> pd.DataFrame:
     table = pd.DataFrame([topic_row(*outcome) for outcome in outcomes])
     if table["method"].eq("").all() and table["error"].nunique() == 1:
         raise InputError(table["error"].iloc[0])
-    return table.astype({"universe": "Int64"})
+    table = table.astype({"universe": "Int64"})
+    table.attrs = {"kind": "rollup topics", "by": ()}
+    return table
 
 
 def topic_row(topic: str, outcome: Outcome) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Daughton and Paul's experiments, on any labelled data: how far off is each method, and does it cover?"""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ from quantlab import words
 from quantlab.arrays import FloatArray, checked, generator
 from quantlab.counts import Tally
 from quantlab.designs import Sampling
+from quantlab.diagnostics import sentences
 from quantlab.engine.representative import representative_matrix
 from quantlab.errors import InputError
 from quantlab.gathering import gather
@@ -65,7 +67,8 @@ def compare_methods(
         `"theory"`. `"size"` and `"share"` resample the groups to a set number of rows or share of positives.
         `"prevalence"` varies the share in samples from all the target's rows. `"correlation"` varies the
         threshold, and scores Pearson's r with `reference`. `"groups"` varies nothing, and gives a row for each
-        method and group.
+        method and group. Where samples stand in for groups, or groups are given one share, each is estimated
+        alone.
     methods
         The methods to score. Left out, they are the default and all the published ones.
     thresholds
@@ -104,13 +107,19 @@ def compare_methods(
         raise InputError(
             "thresholds applies only to experiments 'threshold' and 'correlation'. Use threshold."
         )
+    if not isinstance(target, Tally):
+        raise InputError(
+            "Comparing methods needs the target's rows with their labels, not only their counts."
+        )
+    if np.ndim(getattr(validation, "total", 0)):
+        raise InputError("Comparing methods takes one confusion matrix, not an array of them.")
     names = _method_names(methods)
     cuts = None if thresholds is None else checked("thresholds", thresholds, low=-np.inf, high=np.inf)
     options: dict[str, Any] = {"confidence_level": confidence_level, "replicates": replicates}
     study = gather(validation, target, sampling=sampling, threshold=threshold, bands=bands, **options)
     _check_size(study, experiment)
     rng = generator(rng)
-    seed, notes = int(rng.integers(2**32)), list(study.left_out)
+    seed, notes = int(rng.integers(2**32)), list(sentences(study.diagnostics))
     if reference is None:
         study, split = samples.with_truth(study, rng)
         notes += split
@@ -126,6 +135,7 @@ def compare_methods(
         table = _by_group(runs) if experiment == "groups" else _scored(runs, experiment, settings)
     table.attrs |= {
         "warnings": (*notes, *left_out, *table.attrs.get("warnings", ())),
+        "kind": "experiment",
         "experiment": experiment,
         "rows": rows,
         "threshold": study.cut,
@@ -147,10 +157,8 @@ def _method_names(methods: Sequence[str] | None) -> list[str]:
 
 
 def _check_size(study: Study, experiment: str) -> None:
-    groups = samples.target_rows(study).groups
+    groups = study.target.groups
     study.require_plain("Comparing methods", "the paper's methods know only plain rows.")
-    if np.ndim(study.matrix.tp):
-        raise InputError("Comparing methods takes one confusion matrix, not an array of them.")
     if groups is None and experiment == "correlation":
         raise InputError("A correlation needs periods. Name the target's column of dates as its group.")
     if groups is not None and len(groups) > MAX_GROUPS and experiment != "prevalence":
@@ -211,10 +219,8 @@ def _scored(runs: Runs, experiment: str, settings: samples.Settings) -> pd.DataF
 
 def _theory(trial: Study) -> dict[str, object]:
     """The raw share's MSE at the labelled rows' α, β and prevalence, averaged over the groups' sizes."""
-    matrix, sizes = (
-        representative_matrix(trial),
-        samples.target_rows(trial).counts(trial.cut, by="group").total,
-    )
+    matrix = representative_matrix(replace(trial, unrelated=False))
+    sizes = trial.target.counts(trial.cut, by="group").total
     if not (matrix.positives and matrix.negatives):
         return {
             "groups": 0,

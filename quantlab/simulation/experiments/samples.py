@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,11 @@ from numpy.typing import ArrayLike
 from quantlab import words
 from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import Tally
+from quantlab.designs.random import Random
 from quantlab.designs.separate import Separate
 from quantlab.engine.representative import representative, representative_matrix
 from quantlab.errors import InputError
+from quantlab.gathering import groups_as_clusters
 from quantlab.study import Study
 
 THRESHOLDS = tuple(i / 20 for i in range(1, 20))
@@ -25,24 +26,19 @@ LEAST_ROWS = 10
 """Smaller groups are not resampled to a class share."""
 SAMPLES, SAMPLE_ROWS = 200, 100
 """How many random samples stand in for groups, and their size."""
+_SAMPLE_NAMES = pd.Index([f"random sample {i + 1:03}" for i in range(SAMPLES)])
 
 Settings = dict[float, Study]
-"""For each value of what an experiment varies, the evidence, whose target still has its labels."""
+"""For each value of what an experiment varies, a study whose target still has its labels.
+
+It is `unrelated` where the target's groups are replicates of one study, and not parts of it.
+"""
 Notes = tuple[str, ...]
-
-
-def target_rows(study: Study) -> Tally:
-    """The target, which experiments need row by row."""
-    if not isinstance(study.target, Tally):
-        raise InputError(
-            "Comparing methods needs the target's rows with their labels, not only their counts."
-        )
-    return study.target
 
 
 def with_truth(study: Study, rng: np.random.Generator) -> tuple[Study, Notes]:
     """Study whose target is fully labelled, and shares no row with the validation."""
-    target = target_rows(study)
+    target = study.target
     if not target.labels:
         raise InputError(
             "Methods are scored against the target's true labels, and it has none. Give rows that have both "
@@ -63,16 +59,17 @@ def with_truth(study: Study, rng: np.random.Generator) -> tuple[Study, Notes]:
         f"The labelled rows were split at random: {words.number(validation.total)} for the methods to learn "
         f"from and {words.number(rest.total)} to score them on. So the sampling is 'random'."
     )
-    return replace(study, validation=validation, target=rest, sampling="random", bands=None), tuple(notes)
+    study = replace(study, validation=validation, target=rest, sampling="random", design=Random(), bands=None)
+    return study, tuple(notes)
 
 
 def with_groups(study: Study, rng: np.random.Generator) -> tuple[Study, Notes]:
     """Study whose target has groups: its own, or else random samples of its rows."""
-    target = target_rows(study)
+    target = study.target
     if target.groups is not None:
         return study, ()
-    samples = _samples(target)
-    return replace(study, target=resampled(samples, SAMPLE_ROWS, samples.count, rng)), (
+    copies = _copies(target, _SAMPLE_NAMES)
+    return replace(study, target=resampled(copies, SAMPLE_ROWS, copies.count, rng), unrelated=True), (
         f"The target has no groups, so {SAMPLES} random samples of {SAMPLE_ROWS} of its rows stand in for "
         "them. Real groups differ far more, which is harder for every method.",
     )
@@ -100,13 +97,16 @@ def _usual_thresholds(validation: Tally, target: Tally) -> FloatArray:
 
 def by_size(study: Study, rng: np.random.Generator) -> tuple[Settings, Notes]:
     """Every group, resampled to each of `SIZES`."""
-    target = target_rows(study)
+    target = study.target
     return {size: replace(study, target=resampled(target, size, target.count, rng)) for size in SIZES}, ()
 
 
 def by_share(study: Study, rng: np.random.Generator) -> tuple[Settings, Notes]:
-    """Every group that is large enough, resampled at its own size to each of `SHARES`."""
-    target = target_rows(study)
+    """Every group that is large enough, resampled at its own size to each of `SHARES`.
+
+    The labelled rows lose their groups, or a method that lets groups borrow would learn that all have one share.
+    """
+    target = study.target
     groups = target.matrix(study.cut, by="group")
     kept = (groups.total >= LEAST_ROWS) & (groups.positives > 0) & (groups.negatives > 0)
     rule = f"at least {LEAST_ROWS} rows and some of each class"
@@ -117,17 +117,19 @@ def by_share(study: Study, rng: np.random.Generator) -> tuple[Settings, Notes]:
         if kept.all()
         else [f"Left out: {(~kept).sum():,} of {len(kept):,} groups. This experiment needs {rule}."]
     )
-    settings = _moved(study, target.weighted(kept[target.group]), groups.total[kept], SHARES, rng)
-    return settings, tuple(notes)
+    study = replace(study, validation=study.validation.pooled)
+    return _moved(study, target.weighted(kept[target.group]), groups.total[kept], SHARES, rng), tuple(notes)
 
 
 def by_prevalence(study: Study, rng: np.random.Generator) -> tuple[Settings, Notes]:
     """Samples from all the target's rows, at each of `PREVALENCES` and at the validation's."""
-    target = target_rows(study)
+    target = study.target
     if len(np.unique(target.label)) < 2:
         raise InputError("The target has only one class, so it cannot be resampled to another prevalence.")
     shares = sorted({*PREVALENCES, validation_prevalence(study)})
-    return _moved(study, _samples(target), SAMPLE_ROWS, shares, rng), ()
+    return _moved(
+        replace(study, unrelated=True), _copies(target, _SAMPLE_NAMES), SAMPLE_ROWS, shares, rng
+    ), ()
 
 
 def validation_prevalence(study: Study) -> float:
@@ -148,15 +150,18 @@ def _moved(
     return {share: replace(moved, target=resampled(rows, sizes, weights[share], rng)) for share in shares}
 
 
-def _samples(target: Tally) -> Tally:
-    """`SAMPLES` groups, each a copy of all the rows."""
-    rows = target.pooled.with_cells(fold=np.zeros_like(target.pooled.fold), folds=None)
-    cells: dict[str, Any] = {
-        name: np.tile(getattr(rows, name), SAMPLES)
-        for name in ("level", "label", "fold", "count", "score_sum")
-    }
-    names = pd.Index([f"random sample {i + 1:03}" for i in range(SAMPLES)])
-    return replace(rows, group=np.repeat(np.arange(SAMPLES), len(rows.count)), groups=names, **cells)
+def one_by_one(study: Study) -> Study:
+    """Replicates as the engine takes an array of studies: each has all the labelled rows, and borrows nothing."""
+    labelled = groups_as_clusters(study.validation.labelled)
+    labelled = _copies(labelled, study.groups) if study.design.from_target else labelled
+    return replace(study, validation=labelled, unrelated=True, arrays=study.shape)
+
+
+def _copies(rows: Tally, names: pd.Index) -> Tally:
+    """A group for each name, which holds all the rows."""
+    rows = rows.with_cells(group=0, groups=None, fold=0, folds=None)
+    group, cell = np.divmod(np.arange(len(names) * len(rows.count)), len(rows.count))
+    return rows.cells_at(cell).with_cells(group=group, groups=names)
 
 
 def resampled(rows: Tally, sizes: ArrayLike, weights: FloatArray, rng: np.random.Generator) -> Tally:

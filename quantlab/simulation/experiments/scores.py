@@ -8,15 +8,13 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
-from quantlab.analyses.groups import group_estimate
-from quantlab.analyses.share import run_method
+from quantlab.analyses.share import estimate, run_method
 from quantlab.arrays import generator
-from quantlab.designs.random import Random
 from quantlab.errors import InputError
 from quantlab.intervals import z_value
 from quantlab.methods.registry import METHODS
-from quantlab.results.share import no_estimate_reason
-from quantlab.simulation.experiments.samples import target_rows
+from quantlab.results.share import Estimate, no_estimate_reason
+from quantlab.simulation.experiments.samples import one_by_one
 from quantlab.study import REPLICATES, Study
 
 SCORES = ("groups", "missing", "bias", "mse", "coverage", "width", "note")
@@ -45,15 +43,15 @@ class Trial:
 
     @cached_property
     def blind(self) -> Study:
-        rows = target_rows(self.study)
-        return replace(self.study, target=rows if self.study.labels_known else rows.unlabelled, by_group=True)
+        rows = self.study.target if self.study.labels_known else self.study.target.unlabelled
+        return replace(self.study, target=rows, by_group=True, unrelated=False)
 
     @cached_property
     def raw(self) -> Answers:
         """The flagged share, as an estimate with no interval."""
-        rows, counts = target_rows(self.study), self.blind.counts
-        truth = rows.add_up(rows.count * (rows.label == 1), "group") / counts.total
-        found = {"group": rows.groups, "total": counts.total, "truth": truth, "value": counts.share}
+        rows, total = self.study.target, self.blind.totals
+        truth = rows.add_up(rows.count * (rows.label == 1), "group") / total
+        found = {"group": rows.groups, "total": total, "truth": truth, "value": self.blind.counts.share}
         return found | {
             "low": truth * np.nan,
             "high": truth * np.nan,
@@ -61,24 +59,26 @@ class Trial:
         }
 
     def answers(self, method: str, seed: int) -> Answers:
-        """What `estimate_groups` gives with `method`, or the reason why it gives nothing."""
-        study = replace(self.blind, replicates=REPLICATES) if method == "auto" else self.blind
+        """What `estimate_groups` gives with `method`, or `estimate` for replicates; or why it gives nothing."""
+        study = self.blind
+        if METHODS[method].any_study:
+            study = replace(one_by_one(study) if self.study.unrelated else study, replicates=REPLICATES)
         try:
-            result = group_estimate(method, study, generator(seed))
+            return self._of(run_method(method, study, generator(seed)))
         except InputError as error:
             return self.raw | {"value": self.raw["low"], "note": str(error)}
-        note = no_estimate_reason(result) if np.isnan(result.value).any() else ""
-        return self.raw | {"value": result.value, "low": result.low, "high": result.high, "note": note}
 
     @property
     def as_if_random(self) -> Answers:
         """What `estimate` gives for each group on its own, when told that the labels were drawn from it."""
-        blind = self.blind
-        alone = replace(
-            blind, validation=blind.matrix, target=blind.counts, design=Random(), bands=None, by_group=False
+        study = self.blind
+        return self._of(
+            estimate(study.matrix, study.counts, sampling="random", confidence_level=study.confidence_level)
         )
-        result = run_method("auto", alone, generator(None))
-        return self.raw | {"value": result.value, "low": result.low, "high": result.high, "note": ""}
+
+    def _of(self, result: Estimate) -> Answers:
+        note = no_estimate_reason(result) if np.isnan(result.value).any() else ""
+        return self.raw | {"value": result.value, "low": result.low, "high": result.high, "note": note}
 
 
 def covered(answers: Answers) -> Any:
