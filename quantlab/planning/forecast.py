@@ -135,11 +135,13 @@ class Forecast:
 
     def reach(self, design: str, margin: float) -> Option | None:
         """The smallest budget that gives the margin. An answer that cannot get it gets the least that it can."""
-        least = self.spend(design, MOST).margins
-        if (least > margin).all():
+        out_of_reach = self.spend(design, MOST).margins > margin
+        if out_of_reach.all():
             return None
-        wanted = np.where(least > margin, 1.001 * least, margin)
-        enough = []
+        wanted, enough = np.full(len(out_of_reach), margin), []
+        if out_of_reach.any():
+            # A group that is labelled whole gets its very floor only once all the other groups are too.
+            wanted[out_of_reach] = 1.001 * self.spend(design, self.most(design) - 1).margins[out_of_reach]
 
         def excess(log_budget: float) -> float:
             option = self.spend(design, BUDGETS[bisect_left(BUDGETS, np.exp(log_budget) * (1 - 1e-9))])

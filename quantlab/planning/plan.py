@@ -75,9 +75,9 @@ def plan_labels(
     --------
     >>> plan = plan_labels(tpr=0.85, fpr=0.1, prevalence=0.1, n=100_000, margin=0.02)
     >>> plan.labels, plan.division
-    (440, '252 unflagged, 188 flagged')
+    (420, '241 unflagged, 179 flagged')
     >>> plan.worse.labels, plan.next_round
-    (550, 100)
+    (540, 100)
     """
     sheets, so_far = together(earlier), False
     if labelled not in LABELLED:

@@ -87,7 +87,9 @@ def test_a_balanced_pilot_recovers_the_targets_predictive_values():
     cells = by_level(truth)
     chance = from_scores(cells, CLASSIFIER.tally(3000, 3000, rng), 0.1)
     for cut in (0.3, 0.5, 0.7):
-        missed, right = (np.average(chance, weights=cells.count * (cells.is_flagged(cut) == x)) for x in (0, 1))
+        missed, right = (
+            np.average(chance, weights=cells.count * (cells.is_flagged(cut) == x)) for x in (0, 1)
+        )
         assert right == pytest.approx(truth.matrix(cut).ppv, abs=0.04)
         assert 1 - missed == pytest.approx(truth.matrix(cut).npv, abs=0.004)
 

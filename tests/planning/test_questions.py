@@ -224,9 +224,11 @@ def test_the_floor_of_clustered_rows_is_that_of_their_clusters():
     """The classifier is perfect, so all the noise is that of a mean over 30 villages."""
     shares = np.random.default_rng(0).beta(2, 4, 30).round(2)
     flagged = (np.arange(100) < 100 * shares[:, None] - 0.5).ravel()
-    rows = ql.tally(flagged=flagged, cluster=np.repeat(range(30), 100))
-    plan = ql.plan_labels(target=rows, tpr=1, fpr=0, margin=0.02)
-    assert plan.floor == pytest.approx(stats.t.ppf(0.975, 29) * stats.sem(shares), rel=0.01)
+    rows = ql.tally(flagged=flagged, label=flagged, cluster=np.repeat(range(30), 100))
+    plan = ql.plan_labels(target=rows.unlabelled, tpr=1, fpr=0, margin=0.02)
+    assert plan.floor == pytest.approx(widest(ql.estimate(rows, sampling="random")))
+    # The engine's interval is Student's, and a little longer for skew.
+    assert 1 <= plan.floor / (stats.t.ppf(0.975, 29) * stats.sem(shares)) < 1.03
     assert "cannot be reached" in plan.warnings[0] and "differ by cluster" in plan.warnings[-1]
 
 

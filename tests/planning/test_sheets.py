@@ -104,13 +104,14 @@ def test_a_sheet_of_version_1_still_opens():
 
 
 def test_unfinished_entities_widen_the_share_of_entities():
-    sheet = filled(ql.draw_sheet(TARGET, 60, labelled="entities")).astype({"label": float})
+    target = ROWS.drop(columns="label").assign(group=ROWS["number"] // 6)
+    sheet = filled(ql.draw_sheet(target, 60, labelled="entities")).astype({"label": float})
     negative = sheet[sheet.groupby("group")["label"].transform("sum") == 0].drop_duplicates("group")
-    whole = ql.read_sheet(sheet, TARGET).estimate()
+    whole = ql.read_sheet(sheet, target).estimate()
     skipped = sheet.assign(label=sheet["label"].drop(negative.index[:3]))
-    result = ql.read_sheet(skipped, TARGET).estimate()
+    result = ql.read_sheet(skipped, target).estimate()
     assert result.method == "entity" and result.low <= whole.low + 0.01 and result.high > whole.high + 0.01
-    stopped = ql.read_sheet(sheet.head(negative.index[-1] + 5), TARGET)
+    stopped = ql.read_sheet(sheet.head(negative.index[-1] + 5), target)
     assert stopped.rows.labels == negative.index[-1] and "is not finished" in " ".join(stopped.notes)
     with pytest.raises(ql.InputError, match="drawn with group 'group'"):
-        ql.read_sheet(sheet, TARGET, group="number")
+        ql.read_sheet(sheet, target, group="number")

@@ -208,7 +208,9 @@ def test_rows_with_no_score_play_no_part_in_the_rates(rows, design):
     rows = rows.assign(group=rows.index // 5)
     holed = rows.assign(score=rows["score"].mask(rows.index % 10 == 0))
     with_them, without = (
-        ql.choose_threshold(scored(each.loc[:999]), prevalence=0.2, n=1000, target=scored(each, group="group"), **design)
+        ql.choose_threshold(
+            scored(each.loc[:999]), prevalence=0.2, n=1000, target=scored(each, group="group"), **design
+        )
         for each in (holed, holed.dropna())
     )
     assert (with_them.threshold, with_them.tpr) == pytest.approx((without.threshold, without.tpr))

@@ -1,3 +1,0 @@
-"""Import these from `quantlab.sheets`."""
-
-from quantlab.sheets import WrongTarget  # noqa: F401
