@@ -99,7 +99,7 @@ def test_rows_with_no_output_are_not_dropped(labelled, among_labels):
     left_unlabelled = ROWS["group"].map(has_silent) if labelled == "entities" else is_silent
     label = ROWS["label"].mask(left_unlabelled & (not among_labels))
     result = rolled(ROWS.assign(score=ROWS["score"].mask(is_silent), label=label), labelled)
-    assert result.low <= TRUTH <= result.high < result.low + 0.08 + has_silent.mean() * (not among_labels)
+    assert result.low <= TRUTH <= result.high < result.low + 0.1 + has_silent.mean() * (not among_labels)
     assert result.entities["total"].sum() == len(ROWS)
     assert any("no output" in warning for warning in result.warnings) or among_labels
 

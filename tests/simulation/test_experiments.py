@@ -70,16 +70,20 @@ def test_groups_are_resampled_to_each_size_and_share(rows):
     assert shares.bias.to_numpy() == pytest.approx(ql.bias(matrix.tpr, matrix.fpr, shares.share), abs=0.025)
 
 
-@pytest.mark.parametrize("sampling", ["random", "separate"])
-def test_the_default_gets_each_replicate_as_it_would_alone(rows, sampling):
-    """Nearly: an array of studies picks one weighting of the scores. The intervals are about 0.2 wide."""
+@pytest.mark.parametrize(
+    ("sampling", "threshold", "gap"),
+    [("random", None, 1e-3), ("separate", 0.5, 1e-9), ("separate", None, 0.02)],
+)
+def test_the_default_gets_each_replicate_as_it_would_alone(rows, sampling, threshold, gap):
+    """Where error rates carry over, an array of studies picks one weighting of the scores for all of them."""
     validation, target = (ql.tally(side, score="score", label="label") for side in split(rows))
-    study = samples.with_groups(gather(validation, target, sampling=sampling), np.random.default_rng(0))[0]
+    design = {"sampling": sampling, "threshold": threshold}
+    study = samples.with_groups(gather(validation, target, **design), np.random.default_rng(0))[0]
     together, drawn = Trial(study).answers("auto", 0), study.target.unlabelled
     for at in range(0, samples.SAMPLES, 40):
-        alone = ql.estimate(validation, drawn.weighted(drawn.group == at).pooled, sampling=sampling)
+        alone = ql.estimate(validation, drawn.weighted(drawn.group == at).pooled, **design)
         for name in ("value", "low", "high"):
-            assert together[name][at] == pytest.approx(getattr(alone, name), abs=0.01)
+            assert together[name][at] == pytest.approx(getattr(alone, name), abs=gap)
 
 
 @pytest.mark.parametrize("experiment", ["prevalence", "share"])
