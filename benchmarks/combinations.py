@@ -66,7 +66,7 @@ class Case:
         used = [role for role in (self.extra, DESIGNS[self.sampling].role) if role]
         kind = {"classes": {"classes": [0, 1, 2]}, "ratings": {"bounds": (0, 4)}}.get(self.outcome, {})
         output = {"flagged" if self.outcome == "classes" else "score": "score"}
-        roles = {"weight": False, "cluster": False} | {role: role for role in used}
+        roles = dict.fromkeys(("weight", "cluster", "stratum"), False) | {role: role for role in used}
         return ql.tally(self.rows, label=label, group=group, **output, **roles, **kind)
 
     @property

@@ -1,13 +1,12 @@
 """Coverage and width of the default interval on counts, and on labelled rows that come in groups.
 
-python -m benchmarks.coverage [grid] [bands] [groups] [real]
+python -m benchmarks.coverage [grid] [bands] [groups] [real] [--repeats N]
 """
 
 from itertools import product
 
 import numpy as np
 import pandas as pd
-from quantlab.engine.strata import Strata, combined, mover_margins, stratified_interval, target_margins
 from scipy.special import expit, logit, roots_hermitenorm
 
 import quantlab as ql
@@ -17,6 +16,7 @@ from quantlab.simulation.classifier import Classifier
 from quantlab.theory import flagged_share
 
 RATES = [(0.7, 0.3), (0.85, 0.1), (0.95, 0.02), (0.6, 0.002)]
+SAMPLINGS = ("separate", "random", "by-prediction")
 FLOOR = 0.935
 
 
@@ -28,12 +28,14 @@ def geometric_mean(ratios):
     return float(np.exp(np.mean(np.log(ratios))))
 
 
-def summary(coverages):
+def summary(cells):
+    coverages = cells["coverage"]
     return {
-        "cells": len(coverages),
-        "mean coverage": f"{np.mean(coverages):.1%}",
-        "worst cell": f"{min(coverages):.1%}",
-        "cells under 93.5%": int(np.sum(np.less(coverages, FLOOR))),
+        "cells": len(cells),
+        "mean coverage": f"{coverages.mean():.1%}",
+        "worst cell": f"{coverages.min():.1%}",
+        "cells under 93.5%": int(np.sum(coverages < FLOOR)),
+        "mean width": f"{cells['width'].mean():.4f}",
     }
 
 
@@ -61,7 +63,7 @@ def stress_grid(sampling, repeats=4000, every=1):
         matrix = draw_matrix(sampling, tpr, fpr, p, labels, repeats, rng)
         counts = ql.Counts(flagged=rng.binomial(n, flagged_share(tpr, fpr, p), repeats), total=n)
         result = ql.estimate(matrix, counts, sampling=sampling)
-        cells.append({"coverage": covered(result, p), "width": np.mean(result.high - result.low)})
+        cells.append({"rows": n, "coverage": covered(result, p), "width": np.mean(result.high - result.low)})
         if sampling == "separate":
             low, high, _ = published_limits(matrix, counts, 0.95)
             low, high = np.nan_to_num(low, nan=0), np.nan_to_num(high, nan=1)
@@ -69,40 +71,54 @@ def stress_grid(sampling, repeats=4000, every=1):
     return pd.DataFrame(cells)
 
 
-def grid():
-    grids = {sampling: stress_grid(sampling) for sampling in ("separate", "random", "by-prediction")}
-    rows = [{"interval": f"default, {name}"} | summary(cells["coverage"]) for name, cells in grids.items()]
-    rows.append({"interval": "Lang-Reiczigel, separate"} | summary(grids["separate"]["their coverage"]))
-    print_table("The stress grid, 4,000 repeats a cell", rows)
+def grid(repeats):
+    """The draws of a cell go through the engine as arrays, so it can afford ten times the repeats."""
+    grids = {sampling: stress_grid(sampling, 10 * repeats) for sampling in SAMPLINGS}
+    rows = [{"interval": "default, separate"} | summary(grids["separate"])]
+    rows += [
+        {"interval": f"default, {name}, {n:,} rows"} | summary(cells)
+        for name in SAMPLINGS[1:]
+        for n, cells in grids[name].groupby("rows")
+    ]
+    theirs = grids["separate"][["their coverage", "theirs"]].set_axis(["coverage", "width"], axis=1)
+    rows.append({"interval": "Lang-Reiczigel, separate"} | summary(theirs))
+    print_table(f"The stress grid, {10 * repeats:,} repeats a cell", rows)
     ratio = geometric_mean(grids["separate"]["width"] / grids["separate"]["theirs"])
     print(f"\nWidth under separate, against Lang-Reiczigel (geometric mean): {ratio:.3f}")
 
 
-def band_grid(count, repeats=4000):
-    """Labels spread evenly over `count` score bands, against adding each band's own limits (MOVER)."""
+def banded(shares, sizes, labels, rng):
+    """The interval from `labels` rows in each score band, for the bands' true shares and their sizes in the target."""
+    cuts = np.linspace(0, 1, len(sizes) + 1)
+    middles, positives = (cuts[1:] + cuts[:-1]) / 2, rng.binomial(labels, shares)
+    validation = ql.tally(
+        score=np.tile(middles, 2),
+        label=np.repeat([1, 0], len(sizes)),
+        count=np.append(positives, labels - positives),
+        thresholds=cuts[1:-1],
+    )
+    target = ql.tally(score=middles, count=sizes, thresholds=cuts[1:-1])
+    result = ql.estimate(validation, target, sampling="by-prediction", bands=cuts[1:-1])
+    return {"low": result.low, "high": result.high}
+
+
+def band_grid(count, repeats):
+    """Labels spread evenly over `count` score bands."""
     rng, cells = np.random.default_rng(0), []
     for rates, p, labels in product(RATES, [0.002, 0.02, 0.1, 0.5], [100, 500, 2000]):
         tpr, fpr = (-np.diff(rate) for rate in Classifier(*rates).rates(np.linspace(0, 1, count + 1)))
         weights = p * tpr + (1 - p) * fpr
-        shares, each = p * tpr / weights, np.full(count, labels // count)
-        strata = Strata(
-            rng.binomial(each, shares, (repeats, count)), each, rng.multinomial(100_000, weights, repeats)
+        found = pd.DataFrame(
+            banded(p * tpr / weights, rng.multinomial(100_000, weights), labels // count, rng)
+            for _ in range(repeats)
         )
-        result = stratified_interval(strata, 0.95).interval
-        noise = target_margins(strata.shares, strata.rows, 0.95)
-        mover = combined(strata, mover_margins(strata, 0.95, 1.0), noise).interval
-        ratio = result.width.mean() / mover.width.mean()
-        cells.append({"coverage": covered(result, p), "mover": covered(mover, p), "ratio": ratio})
+        cells.append({"coverage": covered(found, p), "width": np.mean(found.high - found.low)})
     return pd.DataFrame(cells)
 
 
-def bands():
-    table = []
-    for count in (3, 10):
-        cells = band_grid(count)
-        mover = {"MOVER's worst": f"{cells['mover'].min():.1%}", "width": geometric_mean(cells["ratio"])}
-        table.append({"bands": count} | summary(cells["coverage"]) | mover)
-    print_table("Labels drawn by score band, 4,000 repeats a cell", table)
+def bands(repeats):
+    table = [{"bands": count} | summary(band_grid(count, repeats)) for count in (3, 10)]
+    print_table(f"Labels drawn by score band, {repeats} repeats a cell", table)
 
 
 def grouped_rows(groups, size, spread, rng, first=0):
@@ -135,16 +151,16 @@ def with_and_without_groups(labelled, target, sampling):
 
 def comparison(pairs, truths):
     ours, plain = (pd.DataFrame(map(vars, results)) for results in zip(*pairs, strict=True))
-    alarms = [any("not look like" in w or "not a mixture" in w for w in said) for said in ours["warnings"]]
     return {
         "covers": f"{covered(ours, truths):.1%}",
         "without groups": f"{covered(plain, truths):.1%}",
         "times as wide": f"{(ours.high - ours.low).mean() / (plain.high - plain.low).mean():.2f}",
-        "design doubted": f"{np.mean(alarms):.1%}",
+        "width": f"{(ours.high - ours.low).mean():.4f}",
+        "no estimate": f"{ours['value'].isna().mean():.1%}",
     }
 
 
-def groups(repeats=400):
+def groups(repeats):
     rng, table = np.random.default_rng(0), []
     cases = [("group", 3, 0.5), ("group", 10, 0.5), ("group", 50, 0.5), ("group", 50, 0), ("row", 10, 0.5)]
     for sampling, (drawn, count, spread) in product(("random", "separate", "by-prediction"), cases):
@@ -164,7 +180,7 @@ def groups(repeats=400):
     print_table(f"Simulated groups, {repeats} repeats a row", table)
 
 
-def real(repeats=200):
+def real(repeats):
     """The target rows of each real set, whose scores all come from one model, split afresh."""
     rng, table = np.random.default_rng(0), []
     for name, drawn in [
@@ -189,4 +205,4 @@ def real(repeats=200):
 
 
 if __name__ == "__main__":
-    run_parts(grid, bands, groups, real)
+    run_parts(grid, bands, groups, real, repeats=400)

@@ -11,12 +11,12 @@ import importlib.util
 
 import numpy as np
 import pandas as pd
-from quantlab.engine.direct import direct
 from scipy import stats
 
 import quantlab as ql
 from benchmarks.common import print_table, real_data, run_parts
 from quantlab.gathering import gather
+from quantlab.methods.registry import fit_study
 
 UNRATED, UNRATED_ARTICLES = 1200, 100
 HAS_PPI = importlib.util.find_spec("ppi_py") is not None
@@ -100,7 +100,7 @@ def differences(runs):
                 bounds=(1, 5),
             )
             # `difference` takes one contrast of this fit, and here all the runs' are taken at once.
-            fit = direct(gather(counted, None, sampling="random", by_group=True), rng).joint
+            fit = fit_study("direct", gather(counted, None, sampling="random", by_group=True), rng).joint
             gaps = fit.contrasts(*np.arange(2 * runs).reshape(-1, 2).T)
             shown = {
                 "a system's mean": scored(np.transpose(fit.limits.interval[1:]), truths.ravel()),

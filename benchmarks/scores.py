@@ -1,6 +1,6 @@
 """What the scores buy, and what the mixture check finds.
 
-python -m benchmarks.scores [weights] [few] [random] [banded] [mixture] [tuned]
+python -m benchmarks.scores [weights] [few] [random] [banded] [mixture] [tuned] [--repeats N]
 
 `random` compares with PPI++ and needs the `peers` extra.
 """
@@ -11,17 +11,14 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from quantlab.engine.mixture import check_mixture
 from scipy.special import logit, ndtr, ndtri, stdtr, stdtrit
 
 import quantlab as ql
 from benchmarks.common import print_table, run_parts
 from benchmarks.coverage import RATES, geometric_mean, summary
-from quantlab.analyses.thresholds.choice import choose_threshold
 from quantlab.simulation.classifier import Classifier
 
 TARGET_ROWS = 10_000
-REPEATS = 1500
 
 
 @dataclass(frozen=True)
@@ -84,7 +81,12 @@ def cell(drawn, sampling, p, rival, repeats):
     draws = [drawn() for _ in range(repeats)]
     coverage, width = measured([limits(*sides, sampling) for sides in draws], p)
     their_coverage, their_width = measured(rival(draws), p)
-    return {"coverage": coverage, "their coverage": their_coverage, "ratio": width / their_width}
+    return {
+        "coverage": coverage,
+        "width": width,
+        "their coverage": their_coverage,
+        "ratio": width / their_width,
+    }
 
 
 def at_half(sampling, draws):
@@ -108,22 +110,22 @@ def against_half(sampling, labels, shapes, prevalences, repeats):
             )
             for rates, p in product(RATES, prevalences)
         )
-        widths = {"width": geometric_mean(cells["ratio"]), "widest cell": cells["ratio"].max()}
-        table.append({"scores": shape} | summary(cells["coverage"]) | widths)
+        widths = {"against verdicts": geometric_mean(cells["ratio"]), "widest cell": cells["ratio"].max()}
+        table.append({"scores": shape} | summary(cells) | widths)
     print_table(f"Scores against verdicts at 0.5: {sampling}, {labels} labels a class or band", table)
 
 
-def weights():
-    against_half("separate", 250, ["normal", "heavy-tailed"], [0.01, 0.1, 0.3], REPEATS)
+def weights(repeats):
+    against_half("separate", 250, ["normal", "heavy-tailed"], [0.01, 0.1, 0.3], repeats)
 
 
-def few():
+def few(repeats):
     shapes = ["normal", "heavy-tailed", "miscalibrated", "blind spot"]
-    against_half("separate", 30, shapes, [0.01, 0.1, 0.3], REPEATS)
+    against_half("separate", 30, shapes, [0.01, 0.1, 0.3], repeats)
 
 
-def banded():
-    against_half("by-prediction", 50, ["normal", "heavy-tailed"], [0.01, 0.1, 0.3], REPEATS)
+def banded(repeats):
+    against_half("by-prediction", 50, ["normal", "heavy-tailed"], [0.01, 0.1, 0.3], repeats)
 
 
 def ppi(draws):
@@ -140,9 +142,9 @@ def ppi(draws):
     ]
 
 
-def random(shapes=("normal", "calibrated", "heavy-tailed"), repeats=REPEATS):
+def random(repeats):
     rng, table = np.random.default_rng(0), []
-    for shape, labels in product(shapes, [30, 100, 500]):
+    for shape, labels in product(("normal", "calibrated", "heavy-tailed"), [30, 100, 500]):
         cells = pd.DataFrame(
             cell(partial(draw, Shaped(*rates, shape, p), "random", labels, p, rng), "random", p, ppi, repeats)
             for rates, p in product(RATES[:3], [0.01, 0.1, 0.5])
@@ -154,41 +156,47 @@ def random(shapes=("normal", "calibrated", "heavy-tailed"), repeats=REPEATS):
             "width there": geometric_mean(ratios) if len(ratios) else "",
             "widest": ratios.max() if len(ratios) else "",
         }
-        table.append({"scores": shape, "labels": labels} | summary(cells["coverage"]) | theirs)
+        table.append({"scores": shape, "labels": labels} | summary(cells) | theirs)
     print_table("Random labels against ppi-python's PPI++", table)
 
 
 def alarm_rate(classifier, labels, p, shift, repeats, rng):
-    """How often the check fires when the target's negatives score `shift` standard deviations higher."""
+    """How often there is no estimate when the target's negatives score `shift` standard deviations higher."""
     moved = Classifier(classifier.tpr, ndtr(ndtri(classifier.fpr) + shift)) if shift else classifier
-    checks = (
-        check_mixture(classifier.tally(labels, labels, rng), sample(moved, TARGET_ROWS, p, rng, False))
+    results = (
+        ql.estimate(
+            classifier.tally(labels, labels, rng),
+            sample(moved, TARGET_ROWS, p, rng, False),
+            sampling="separate",
+        )
         for _ in range(repeats)
     )
-    return np.mean([not check.fits for check in checks])
+    return np.mean([np.isnan(result.value) for result in results])
 
 
-def mixture():
+def mixture(repeats):
     rng, table = np.random.default_rng(0), []
     for labels in (30, 250, 5000):
         cases = product(RATES[:3], [0, 0.1, 0.5])
-        alarms = [alarm_rate(Shaped(*rates), labels, p, 0, 500, rng) for rates, p in cases]
+        alarms = [alarm_rate(Shaped(*rates), labels, p, 0, repeats // 3, rng) for rates, p in cases]
         table.append(
             {"labels a class": labels, "mean": f"{np.mean(alarms):.1%}", "worst": f"{max(alarms):.1%}"}
         )
-    print_table("False alarms of the mixture check, 9 cells of 500 repeats", table)
+    print_table(f"Refusals though the rates carry over, 9 cells of {repeats // 3} repeats", table)
     table = [
         {"α, β": rates, "prevalence": p}
         | {
-            f"{shift:+} SD": f"{alarm_rate(Classifier(*rates), 250, p, shift, 200, rng):.0%}"
+            f"{shift:+} SD": f"{alarm_rate(Classifier(*rates), 250, p, shift, repeats // 10, rng):.0%}"
             for shift in (-0.5, 0.25, 0.5, 1)
         }
         for rates, p in product(RATES[:3], [0.01, 0.1, 0.3])
     ]
-    print_table("Its power against a shift of the negatives, 250 labels a class, 200 repeats", table)
+    print_table(
+        f"Refusals after a shift of the negatives, 250 labels a class, {repeats // 10} repeats", table
+    )
 
 
-def tuned(repeats=REPEATS):
+def tuned(repeats):
     """A threshold chosen on the labelled rows, then used as the cut with the same rows."""
     rng, table = np.random.default_rng(0), []
     cases = [("separate", 30, 0.3), ("separate", 250, 0.3), ("random", 100, 0.3)]
@@ -198,7 +206,7 @@ def tuned(repeats=REPEATS):
             pairs = []
             for _ in range(repeats):
                 validation, target = draw(Shaped(*RATES[0]), sampling, labels, p, rng)
-                point = choose_threshold(
+                point = ql.choose_threshold(
                     validation, prevalence=p, n=TARGET_ROWS, objective=objective, sampling=sampling
                 )
                 pairs.append(limits(validation, target, sampling, point.threshold))
@@ -207,4 +215,4 @@ def tuned(repeats=REPEATS):
 
 
 if __name__ == "__main__":
-    run_parts(weights, few, random, banded, mixture, tuned)
+    run_parts(weights, few, random, banded, mixture, tuned, repeats=1500)
