@@ -7,7 +7,7 @@ import importlib.util
 import subprocess
 import sys
 
-names = ["million", "scale", "ranking_scale", "pages", "drag"]
+names = ["release", "scale", "ranking_scale", "pages", "drag"]
 if importlib.util.find_spec("quapy"):
     names.append("peers")
 else:

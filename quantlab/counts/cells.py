@@ -46,10 +46,6 @@ def row_cells(keys: list[Any]) -> tuple[list[NDArray[Any]], IntArray]:
     return [next(kinds[is_float]) for is_float in are_floats], cell
 
 
-def sorted_cells(keys: list[Any]) -> Any:
-    return np.unique(row_cells(keys)[1], return_index=True, return_inverse=True)[1:]
-
-
 def _whole_cells(keys: list[NDArray[Any]], rows: int) -> tuple[list[NDArray[Any]], IntArray]:
     if not rows:
         return [np.zeros(0, dtype=np.int64) for _ in keys], np.zeros(0, dtype=np.int64)

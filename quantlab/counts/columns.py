@@ -17,7 +17,6 @@ from quantlab.errors import AmbiguousInput, InputError
 Combine = Literal["majority", "mean"]
 DESIGN_ROLES = ("weight", "cluster", "stratum", "probability")
 MAX_CLASSES = 1000
-MAX_WEIGHT = 1e30
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,7 +30,6 @@ def _grid() -> FloatArray:
 
 GRID = _grid()
 """Steps of 0.01 between −1 and 1, finer toward 0 and 1 from inside; two significant digits beyond."""
-CONFIDENCE_STEPS = 20
 
 
 def cuts_with(thresholds: ArrayLike | None) -> FloatArray:

@@ -1,7 +1,6 @@
 """Counts made at one threshold: a confusion matrix, and how many rows were flagged."""
 
 import copy
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, Self
 
@@ -102,23 +101,6 @@ class ConfusionMatrix(_Cells):
     fp: Numbers
     fn: Numbers
     tn: Numbers
-
-    def within(self, among: Any) -> "ConfusionMatrix":
-        rest = [name for name in (among.rows and among.rows.classes) or () if name != among.name]
-        return self.described(
-            positive=among.name, rest=tuple(rest), pools_classes=True, all_classes=among.rows
-        )
-
-    @property
-    def among(self) -> Any:
-        from quantlab.counts.sides import as_tally
-
-        return as_tally(self).among if self.about else None
-
-    def of_class(self, name: str, classes: Sequence[str]) -> Self:
-        """The same counts, as those of the class `name` among all the `classes`."""
-        rest = tuple(each for each in classes if each != name)
-        return self.described(positive=name, rest=rest, pools_classes=len(rest) > 1)
 
     @classmethod
     def from_rates(

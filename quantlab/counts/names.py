@@ -1,7 +1,4 @@
-"""Names: of groups, where one source may hold 7 and another "7" or "7.0"; and of columns that hint at a role."""
-
-import re
-from collections.abc import Iterable
+"""Names of groups, where one source may hold 7 and another "7" or "7.0"."""
 
 import numpy as np
 import pandas as pd
@@ -10,31 +7,6 @@ from quantlab import words
 from quantlab.arrays import IntArray
 from quantlab.errors import InputError
 from quantlab.texts import TEXT
-
-_LOOKS_LIKE = {
-    "weight": re.compile(
-        r"((sampl(e|ing)|samp|survey|svy|design|final|person|hh|household|case|row|p)_?)?(weights?|wgt|wght|wt)"
-    ),
-    "cluster": re.compile(
-        r"(cluster|psu|village|household|hh|school|clinic|conversation|conv|dialog(ue)?|session|thread)"
-        r"(_?(id|no|number|name|code))?"
-    ),
-}
-
-
-def likely_roles(columns: Iterable[object]) -> dict[str, str]:
-    """For the roles weight and cluster, the first of `columns` whose name suggests it.
-
-    >>> likely_roles(["age", "Sampling weight", "conversation_id"])
-    {'weight': 'Sampling weight', 'cluster': 'conversation_id'}
-    """
-    found: dict[str, str] = {}
-    for column in map(str, columns):
-        name = re.sub(r"[\W_]+", "_", column.casefold()).strip("_")
-        for role, pattern in _LOOKS_LIKE.items():
-            if pattern.fullmatch(name):
-                found.setdefault(role, column)
-    return found
 
 
 def plain(names: pd.Index) -> pd.Index:

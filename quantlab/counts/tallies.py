@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -56,11 +56,6 @@ class _Entry(Generic[Held]):
 
     def __get__(self, rows: "Tally | None", owner: type) -> Held:
         return self if rows is None else getattr(rows, self.mapping).get(self.entry)  # type: ignore[return-value]
-
-
-class Among(NamedTuple):
-    rows: "Tally | None"
-    name: str
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -167,19 +162,6 @@ class Tally:
         """From keys, sums and other fields, as `with_cells` takes them. Without more, they are unlabelled verdicts."""
         usual = {"label": UNLABELLED, "group": 0, "fold": 0, "score_sum": count * np.maximum(level, 0)}
         return cls(keys={}, sums={}, names={}).with_cells(level=level, count=count, **(usual | more))
-
-    @property
-    def among(self) -> Among | None:
-        return Among(self.all_classes, self.positive or "") if self.pools_classes else None
-
-    unused = {}  # noqa: RUF012
-
-    def within(self, among: Among | None) -> "Tally":
-        if among is None:
-            return self
-        rows, name = among
-        rest = tuple(each for each in (rows and rows.classes) or () if each != name)
-        return replace(self, all_classes=rows, positive=name, rest=rest, pools_classes=True)
 
     @property
     def negative(self) -> str | None:
@@ -494,18 +476,3 @@ class Tally:
             *(f"{words.rows(count)} {reason} left out" for reason, count in self.left_out.items()),
         ]
         return f"<Tally: {', '.join(parts)}>"
-
-
-def _init(self: Tally, _made: Any = Tally.__init__, **given: Any) -> None:
-    # Until every caller uses of_cells and with_cells.
-    held = {name: dict(given.pop(name, {})) for name in ("keys", "sums", "names")}
-    for name in given.keys() & _PLACES.keys():
-        held[_PLACES[name][0]][_PLACES[name][1]] = given.pop(name)
-    _made(
-        self,
-        **{name: {k: v for k, v in each.items() if v is not None} for name, each in held.items()},
-        **given,
-    )
-
-
-Tally.__init__ = _init  # type: ignore[method-assign,assignment]

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from quantlab.arrays import FloatArray, IntArray
+from quantlab.counts import spec
 from quantlab.counts.cells import added, row_cells
-from quantlab.counts.columns import MAX_WEIGHT
-from quantlab.counts.grid import CONFIDENCE_STEPS, cuts_with, levels
+from quantlab.counts.grid import cuts_with, levels
 from quantlab.errors import InputError
 from quantlab.readers.answers import Options
 from quantlab.readers.dates import are_dates, without_times
@@ -54,12 +54,7 @@ def _understand_long(table: Table, roles: Roles, options: Options, progress: Pro
         elif rows.scorings and rows.scorings != scorings:
             scorings = rows.scorings
         else:
-            by_class = (
-                _by_class(np.array([each(lines) for each in scorings.values()]))
-                if _all_kept(rows.scorings, options)
-                else {}
-            )
-            return replace(rows, sums=sums.assign(count=rows.weights, **by_class))
+            return replace(rows, sums=sums.assign(count=rows.weights))
     raise InputError(
         "The scores can be read in more than one way. Say what they are with scale and score_of."
     )
@@ -76,49 +71,32 @@ def _first_guess(head: pd.DataFrame, roles: Roles, options: Options) -> dict[str
     return found or {"?": Scoring(roles.columns["score"], scale="probabilities")}
 
 
-def _all_kept(scorings: dict[str, Scoring], options: Options) -> bool:
-    return options.classes is not None and len(scorings) > 1
-
-
-def _by_class(chances: np.ndarray) -> dict[str, np.ndarray]:
-    """What parts rows that have a probability for each class: the likeliest class, and how likely it is."""
-    top = np.where(np.isfinite(chances).all(0), chances.argmax(0), np.nan)
-    return {"top": top, "confidence": np.floor(chances.max(0) * CONFIDENCE_STEPS)}
-
-
 def _keys_and_sums(
     lines: pd.DataFrame, roles: Roles, scorings: dict[str, Scoring], options: Options
 ) -> tuple[list[np.ndarray], dict[str, np.ndarray]]:
     """What parts lines besides their names and classes, and what one row of each line adds to a tally."""
-    columns, scores = roles.columns, {name: scoring(lines) for name, scoring in scorings.items()}
-    if _all_kept(scorings, options):
+    given = {role: roles.columns[role] for role in ("weight", "probability") if role in roles.columns}
+    values = {role: read_numbers(lines[name], options.decimal).astype(float) for role, name in given.items()}
+    labelled = bool(values) and np.any([filled(lines[name]) for name in roles.raters], axis=0)
+    parting = list(spec.parting_keys(values, labelled).values())
+    scores, by_level, sums = {name: scoring(lines) for name, scoring in scorings.items()}, [], {}
+    if options.classes is not None and len(scorings) > 1:
+        values |= {f"class{at}": each for at, each in enumerate(scores.values())}
         chances = np.array(list(scores.values()))
         odd = [not_numbers(lines[scorings[name].column], each) for name, each in scores.items()]
-        parting = [
-            *_by_class(chances).values(),
+        # Scores beyond 0 and 1 may yet show that the scale is another than the first rows suggested.
+        parting += [
+            *spec.class_keys(values).values(),
             (chances < 0).any(0),
             (chances > 1).any(0),
-            np.any(odd, axis=0),
+            np.any(odd, 0),
         ]
-        keys = [pd.factorize(each)[0] for each in parting]
-        sums = {f"class{at}": each for at, each in enumerate(chances)}
     else:
         cuts = cuts_with(options.thresholds)
-        keys = [_level(lines[scorings[name].column], each, cuts) for name, each in scores.items()]
+        by_level = [_level(lines[scorings[name].column], each, cuts) for name, each in scores.items()]
         sums = {f"score {name}": each for name, each in scores.items()}
-    for role, highest in (("weight", MAX_WEIGHT), ("probability", 1)):
-        if role in columns:
-            values = read_numbers(lines[columns[role]], options.decimal).astype(np.float64)
-            # A labelled row keeps its own value. So does a bad one, which the tally then refuses by its row.
-            apart = ~((values > 0) & (values <= highest)) | np.any(
-                [filled(lines[name]) for name in roles.raters], axis=0
-            )
-            keys += [apart, pd.factorize(np.where(apart, values, 0))[0]]
-            if role == "weight":
-                sums |= {"weight": values, "weight_square": np.clip(values, 0, highest) ** 2}
-            else:
-                sums["exposure"] = sums.get("weight_square", 1.0) / np.where(values > 0, values, np.inf)
-    return keys, sums
+    with np.errstate(over="ignore", invalid="ignore"):  # The tally refuses such weights, by their row.
+        return [*by_level, *(pd.factorize(each)[0] for each in parting)], sums | spec.row_sums(values)
 
 
 def _condense(

@@ -119,8 +119,7 @@ def _matrix(part: Part) -> ConfusionMatrix:
         )
     if part.validation is None or part.validation.has_scores:
         raise InputError("The file holds rows of predictions, not a confusion matrix. Use read_predictions.")
-    matrix, among = part.validation.matrix(), part.validation.among
-    return matrix.within(among) if among else matrix
+    return part.validation.matrix()
 
 
 def read_predictions(

@@ -80,3 +80,16 @@ def test_a_matrix_carries_its_classes():
     back = as_tally(pickle.loads(pickle.dumps(rows.matrix())))
     assert (back.positive, back.all_classes) == ("b", rows.all_classes.labelled)
     assert back.counting("c") == ql.read_predictions(ANIMALS.dropna(), positive="c")
+
+
+@pytest.mark.parametrize("output", ["verdict", "score"])
+@pytest.mark.parametrize("sampling", ["random", "separate"])
+def test_opposite_classes_give_the_share_of_the_labels_class(output, sampling, tmp_path):
+    labels = ql.read_predictions(judged()[["label", output]], positive="fail")
+    target = ql.read_predictions(judged(4000, seed=1)[[output]])
+    ql.write_tally(target, tmp_path / "t.json")
+    for each in (target, ql.read_predictions(tmp_path / "t.json")):
+        result = ql.estimate(labels, each, sampling=sampling)
+        assert result.low < 0.1 < result.high < 0.2
+    result = ql.estimate(labels + target, sampling="random")
+    assert result.low < 0.1 < result.high < 0.2

@@ -42,6 +42,7 @@ CASES = {
     "groups as clusters": (ROWS, {"group": "place", "cluster": "place"}, {"score": "score", "label": "label"}),
     "classes": (CLASSES, {"classes": list(KINDS)}, {"flagged": "pred", "label": "truth"}),
     "class scores": (CLASSES.assign(**dict(zip(BY_CLASS.values(), CHANCES.T, strict=True))), {"classes": list(KINDS)}, {"score": BY_CLASS, "label": "truth"}),
+    "weighted class scores": (CLASSES.assign(w=ROWS["w"], **dict(zip(BY_CLASS.values(), CHANCES.T, strict=True))), {"classes": list(KINDS), "weight": "w"}, {"score": BY_CLASS, "label": "truth"}),
     "ratings": (RATED[["id", "expert1", "judge"]], {"bounds": (1, 5), "label": "expert1"}, {"score": "judge"}),
     "mean rating": (RATED, {"bounds": (1, 5), "label": RATERS, "combine": "mean"}, {"score": "judge"}),
     "majority": ((RATED[RATERS] // 3).assign(score=SCORE), {"label": RATERS, "combine": "majority"}, {"score": "score"}),

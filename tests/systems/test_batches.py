@@ -7,7 +7,7 @@ from quantlab.engine.direct import batches
 
 import quantlab as ql
 from quantlab.analyses.ranks.ranking import ranking
-from quantlab.counts.cells import row_cells, sorted_cells
+from quantlab.counts.cells import row_cells
 
 CASES = {
     "verdicts": ({"flagged": "verdict"}, {}),
@@ -49,7 +49,5 @@ def test_batches_give_the_numbers_and_warnings_of_one_fit(case, monkeypatch):
 @pytest.mark.parametrize("options", [2, 10, 1000])
 def test_cells_are_numbered_as_numpy_numbers_them(options):
     keys = np.random.default_rng(options).integers(-1, options, size=(3, 255))
-    _, first, cell = np.unique(keys, axis=1, return_index=True, return_inverse=True)
-    assert all(map(np.array_equal, sorted_cells(list(keys)), (first, cell.ravel())))
     combinations, cell = row_cells(list(keys))
     assert np.array_equal(np.array(combinations)[:, cell], keys)
