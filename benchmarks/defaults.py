@@ -468,9 +468,8 @@ def record(case, repeats):
 
 
 def shown(found):
-    shares = {name: f"{found[name]:.1%}" for name in ("covers", "asks", "refuses")}
-    cells = shares | {"width": f"{100 * found['width']:.1f}"}
-    return {name: "" if np.isnan(found[name]) else cells[name] for name in found.index}
+    cells = {name: f"{100 * x:.1f}" + "%" * (name != "width") for name, x in found.dropna().items()}
+    return {name: cells.get(name, "") for name in found.index}
 
 
 def print_records(title, cases, repeats):
