@@ -6,8 +6,9 @@ from typing import Any
 import streamlit as st
 
 from quantlab.analyses.thresholds.comparison import rivals
+from quantlab.analyses.thresholds.result import advice
 from quantlab.plots import thresholds as plots
-from quantlab.ui import controls, show, snippets
+from quantlab.ui import controls, show
 from quantlab.ui.frame import page
 from quantlab.ui.operating_point import linked, recommendation
 from quantlab.ui.panel import data_panel
@@ -25,6 +26,13 @@ with page("operating_point"):
     top = st.container()
     question = recommendation.ask(data)
     point = question.answer()
+    python = question.python(data)
+    if not point.has_advice:
+        with top:
+            show.answer(f"**{advice(point)}** from these labels.")
+            show.warnings(point.warnings)
+        show.python(python)
+        raise show.Waiting
     with top:
         recommendation.recommend(data, point)
         recommendation.doubt_the_guess(question, point)
@@ -46,12 +54,7 @@ with page("operating_point"):
 
     with show.folded("The points side by side, and the matrix"):
         recommendation.compare(point, marks)
-    target = () if question.target is None else ("target=target",)
-    if question.target is not None and data.part.target is None:
-        target = (f"target=ql.{question.target!r}",)
-    show.python(
-        f"{data.code}\nprint({snippets.call('choose_threshold', 'validation', *target, **question.options)})"
-    )
+    show.python(python)
     with st.container(horizontal=True):
         show.download(point.sweep, "The sweep")
         show.report("Operating point")

@@ -25,8 +25,10 @@ def cli(capsys):
 
 
 @pytest.fixture
-def app():
+def app(monkeypatch):
     """Runs a page without a browser, as if opened by a link with these settings."""
+    # The search of every installed package for components finds none, and takes longer than most pages do.
+    monkeypatch.setattr("streamlit.components.v2.manifest_scanner.scan_component_manifests", list)
 
     def run(page, **settings):
         test = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)

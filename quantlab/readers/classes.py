@@ -124,7 +124,7 @@ def settle(labels: Values, verdicts: Values, options: Options, also: str = "") -
         of_labels, of_verdicts = meanings(truth, name, names), meanings(said, flagged, among)
         counted.append(Counted(name, of_labels | no_labels, of_verdicts | no_verdicts))
     if len(counted) > 1:
-        notes.append(f"Each of the {len(names)} classes is counted against the rest.")
+        notes.append(f"Each of the {len(names)} classes is counted.")
     else:
         hits = [text for key, text in said.items() if counted[0].verdicts[key] and key not in truth and truth]
         rest = [name for name in names if name != counted[0].name]

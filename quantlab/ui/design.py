@@ -194,11 +194,12 @@ def ask(
     data: Data, question: str, name: str, titles: Mapping[Any, str], *, why: str = "", **options: Any
 ) -> Any:
     """The answer to a question, stored as `data.answers.<name>`. With a reason `why`, the page waits for it."""
-    answer = getattr(data.answers, name)
+    answers = data.answers  # A callback outlives the tab, so it must not hold `data`.
+    answer = getattr(answers, name)
     answered = answer in titles
 
     def keep(value: object) -> None:
-        setattr(data.answers, name, value)
+        setattr(answers, name, value)
         if why and not answered:  # Open forms would push the page's answer off the screen.
             tab.workspace().way = None
 

@@ -1,9 +1,12 @@
 """Several classes, accuracy and ratings on the Estimate page."""
 
+import io
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+import quantlab as ql
 from tests.pages.shown import figures
 from tests.pages.user import address, answers, chosen, fill, labelled, press, reply, upload
 
@@ -92,7 +95,11 @@ def test_ratings_are_recognised_and_confirmed(app):
     fill(page, Lowest_and_highest="1 5")
     assert "mean rating is about **3.5" in answers(chosen(page, "random"))[0]
     next(each for each in page.get("button_group") if each.label == "View").set_value("groups").run()
-    assert page.dataframe[0].value["value"].between(3, 4.5).all()
+    rows = ql.tally(
+        pd.read_csv(io.StringIO(RATED)), score="judge_score", label="human", group="system", bounds=(1, 5)
+    )
+    expected = ql.estimate_groups(rows, sampling="random")["value"].tolist()
+    assert page.dataframe[0].value["value"].tolist() == pytest.approx(expected)
 
 
 def test_numbers_may_be_classes_instead(app):

@@ -129,7 +129,9 @@ def test_an_unlabelled_judge_that_says_refused_is_not_taken_to_fail(own):
     ]
     upload(own, "answers.csv", "\n".join(["model,prompt_id,judge", *lines]).encode(), "target")
     assert not answers(own)
-    assert answers(reply(own, "refused")) == ["Uncorrected: the judge alone puts b highest, at 40.0%."]
+    assert answers(reply(own, "judge", "refused")) == [
+        "Uncorrected: the judge alone puts b highest, at 40.0%."
+    ]
 
 
 def test_logs_and_their_labels_are_estimated_on_the_other_page_too(own):

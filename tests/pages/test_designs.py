@@ -19,7 +19,6 @@ from tests.pages.user import (
     fill,
     follow,
     labelled,
-    plain,
     press,
     reply,
     say,
@@ -92,7 +91,7 @@ def test_rates_without_sizes_are_taken_as_exact_only_when_the_user_says_so(app, 
     assert not answers(page)
     labelled(page.checkbox, "take the rates as exact").check().run()
     assert f"about **{words.percent((0.3 - 0.11) / (0.96 - 0.11))}**" in answers(page)[0]
-    assert "taken as exact" in plain(page.warning[0].value) and "taken as exact" in printed(page, capsys)
+    assert strip(page)["Rates"] == "taken as exact" and "taken as exact" in printed(page, capsys)
     assert answers(follow(page, "operating_point"))
 
 

@@ -195,13 +195,15 @@ def test_a_closed_tab_holds_its_files_only_within_the_limit(app, monkeypatch):
     monkeypatch.setattr(tab_store, "_FILES", TTLCache(25_000, 60, getsizeof=len))
     texts = [simulated(0.2, 3000, seed=seed).to_csv(index=False) for seed in range(4)]
     tabs = [chosen(upload(app("estimate", data="new"), "a.csv", text.encode()), "random") for text in texts]
-    before = [answers(press(each, "Change")) for each in tabs[-1:]]
+    follow(follow(tabs[1], "operating_point"), "plan_labels")
+    press(tabs[0], "Change")
+    before = [answers(each.run()) for each in tabs[2:]]
     st.cache_resource.clear()  # As Streamlit does for a session whose tab has closed.
 
     held = {
         each for holder in gc.get_objects() for each in gc.get_referents(holder) if isinstance(each, bytes)
     }
     assert not {text.encode() for text in texts[:2]} & held
-    assert [answers(tabs[-1].run())] == before
+    assert [answers(each.run()) for each in tabs[2:]] == before
     assert not answers(tabs[0].run()) and re.search("a.csv: no longer kept", plain(tabs[0].error[0].value))
     assert answers(upload(tabs[0], "a.csv", texts[0].encode())), "the same file brings its answers back"

@@ -41,7 +41,7 @@ def test_each_objective_and_picture(app, objective, view):
 
 
 @pytest.mark.parametrize(
-    ("tp", "fp", "fn", "tn"), [(412, 88, 61, 2439), (50, 0, 0, 50), (6, 3, 900, 10**6), (51, 49, 49, 51)]
+    ("tp", "fp", "fn", "tn"), [(412, 88, 61, 2439), (50, 0, 0, 50), (6, 3, 900, 10**6), (65, 35, 35, 65)]
 )
 def test_a_lone_matrix_is_dragged_from_its_own_rates_to_the_recommended_ones(app, tp, fp, fn, tn):
     page = app("operating_point", data="typed", tp=tp, fp=fp, fn=fn, tn=tn, prevalence="0.1,0.2")
@@ -52,6 +52,14 @@ def test_a_lone_matrix_is_dragged_from_its_own_rates_to_the_recommended_ones(app
     assert sweep["fpr"][today] == pytest.approx((fp + half) / (fp + tn + 2 * half))
     point = ql.choose_threshold(ql.ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn), prevalence=(0.1, 0.2), n=1000)
     assert (sweep["tpr"][best], sweep["fpr"][best]) == pytest.approx((point.tpr, point.fpr), abs=1e-3)
+
+
+def test_labels_that_show_nothing_get_no_threshold_and_no_number(app):
+    page = app("operating_point", data="typed", tp=51, fp=49, fn=49, tn=51)
+    assert answers(page) == ["**No threshold can be advised** from these labels."]
+    assert (
+        "no better than chance" in page.warning[0].value and not page.error and not drawn(page, "threshold")
+    )
 
 
 @pytest.mark.parametrize("view", ["groups", "topics", "change", "methods"])

@@ -7,7 +7,7 @@ import quantlab as ql
 from quantlab.simulation.classifier import Classifier
 from quantlab.spreadsheets import to_csv
 from tests.pages.surveys import survey
-from tests.pages.user import answers, chosen, follow, labelled, plain, reply, upload, words_on
+from tests.pages.user import answers, chosen, follow, labelled, reply, upload, words_on
 
 ROWS = Classifier(0.85, 0.1).rows(3000, 0.2, np.random.default_rng(0)).assign(item=range(3000))
 TARGET = to_csv(ROWS.drop(columns="label"))
@@ -64,15 +64,12 @@ def test_blanks_that_are_unlabelled_are_asked_about_once(app):
     marks = np.where(sheet["quantlab_order"] % 5 == 0, 1, np.nan)
     page = upload(app("plan_labels"), "sheet.csv", to_csv(sheet.assign(label=marks)))
     labelled(page.radio, "Does a blank mean no").set_value("unlabelled").run()
-    assert "from 20 labels" in answers(page)[1] and "The labels have gaps" in words_on(page)
+    assert "from 20 labels" in answers(page)[1] and "Skipped or marked unsure" in words_on(page)
 
 
 def test_a_survey_is_planned_with_its_weights_and_clusters(app):
     page = upload(app("plan_labels", margin=0.08), "survey.csv", to_csv(survey()), "target")
-    for column in ("village", "survey_weight"):
-        next(each for each in page.radio if f"Yes, by {column}" in map(plain, each.options)).set_value(
-            column
-        ).run()
+    reply(page, "survey_weight", "village")
     labelled(page.radio, "picked at random").set_value("random").run()
     assert (
         f"from {survey()['label'].count()} labels" in answers(page)[0]
@@ -83,7 +80,7 @@ def test_a_survey_is_planned_with_its_weights_and_clusters(app):
 def test_a_sheet_that_waits_for_its_rows_shows_no_plan_for_other_numbers(app):
     sheet = ql.draw_sheet(ROWS.assign(views=ROWS["item"] + 1).drop(columns="label"), 20, weight="views")
     page = upload(app("plan_labels"), "sheet.csv", to_csv(sheet.assign(label=[0, 1] * 10)))
-    assert not answers(page) and "does not open alone" in words_on(page)
+    assert not answers(page) and "does not open alone" in page.error[0].value
 
 
 def test_a_sheet_for_systems_leads_on_to_its_own_groups(app):

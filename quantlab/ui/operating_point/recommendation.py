@@ -25,7 +25,7 @@ from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
 from quantlab.study import beyond_plain, scored
 from quantlab.theory import expected_matrix
-from quantlab.ui import controls, frame, show
+from quantlab.ui import controls, frame, show, snippets
 from quantlab.ui.cache import remembered
 from quantlab.ui.data import Data
 from quantlab.ui.data_entry import questions
@@ -54,6 +54,10 @@ class Question:
             (content, self.target, *self.options.items()),
             lambda: choose_threshold(self.validation, target=self.target, **self.options),
         )
+
+    def python(self, data: Data) -> str:
+        sides = ["validation"] if self.target is None else ["validation", "target=target"]
+        return f"{data.code}\nprint({snippets.call('choose_threshold', *sides, **self.options)})"
 
 
 def ask(data: Data) -> Question:
