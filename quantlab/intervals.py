@@ -105,18 +105,6 @@ def bounded_mean(
     return Interval(mean, mean - span * (scaled - found.low), mean + span * (found.high - scaled))
 
 
-def ratio_interval(top: Interval, bottom: Interval) -> Interval:
-    """`top / bottom` for independent estimates, by Fieller's idea with MOVER limits. `bottom.low` must exceed 0."""
-
-    def lowest(value: FloatArray, below: FloatArray) -> FloatArray:
-        reach = np.where(value > below, bottom.above, bottom.below)
-        b, c = value * bottom.value, value**2 - below**2
-        root = np.sqrt((bottom.value * below) ** 2 + reach**2 * c)
-        return np.where(value > below, ratio(c, b + root), ratio(b - root, bottom.value**2 - reach**2))
-
-    return Interval(top.value / bottom.value, lowest(top.value, top.below), -lowest(-top.value, top.above))
-
-
 def difference_interval(first: Interval, second: Interval) -> Interval:
     """`first − second` for independent estimates, by MOVER (Zou and Donner)."""
     value = first.value - second.value

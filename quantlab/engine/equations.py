@@ -6,7 +6,7 @@ import numpy as np
 
 from quantlab.arrays import Numbers
 from quantlab.diagnostics import Code, Diagnostic
-from quantlab.engine.carried import carried_share
+from quantlab.engine.carried import carried_share, least_drift
 from quantlab.engine.clusters import drawn_together
 from quantlab.engine.drawn import drawn_share
 from quantlab.errors import InputError
@@ -26,15 +26,13 @@ def fit_equation(study: Study, counted: int | None = None) -> Fit:
         raise InputError(
             f"{need} needs labels from each group or target. Label rows of each, and give them their group."
         )
-    drift, code = _default_drift(study)
-    if study.drift is not None:
-        drift, code = study.drift * _strays(study), None
+    drift, code = _default_drift(study) if study.drift is None else (study.drift * _strays(study), None)
     if not study.by_group and study.design.from_target:
         study = _drawn_from_one_group(study)
     fit = carried_share(study, drift, counted)
     if code is None or np.isnan(fit.interval.value).all():
         return fit
-    return fit.noting(Diagnostic(code, {"drift": f"{np.max(drift):.2g}"}))
+    return fit.noting(Diagnostic(code, {"drift": f"{fit.drift:.2g}"}))
 
 
 def fit_whole(study: Study) -> Fit:
@@ -48,7 +46,9 @@ def _has_labels_of_its_own(study: Study) -> bool:
     if study.by_group:
         return study.grouped
     groups = study.validation.labelled.groups
-    return groups is None or len(groups) > 1 or not drawn_together(study)
+    if groups is None or len(groups) > 1:
+        return True
+    return not drawn_together(study.changed(lambda rows: rows.without("cluster")))
 
 
 def _drawn_from_one_group(study: Study) -> Study:
@@ -71,7 +71,19 @@ def _default_drift(study: Study) -> tuple[Numbers, Code | None]:
     if _is_second_target(study):
         return DRIFT_BETWEEN_TWO * _strays(study), Code.SECOND_TARGET_DRIFTS
     if study.by_group and not study.unrelated:
-        return DRIFT, Code.GROUPS_DRIFT
+        return _drift_of_groups(study), Code.GROUPS_DRIFT
     if study.design.from_target:
         return DRIFT_BETWEEN_TWO, Code.ONE_LABELLED_GROUP
     return 0.0, None
+
+
+def _drift_of_groups(study: Study) -> Numbers:
+    """The default, or more where rates that fit the whole target do not fit its groups.
+
+    Such groups show drift, and not a wrong design. Only one in twenty may lie beyond the 95% limits of the drift,
+    so it is at least what nineteen in twenty need.
+    """
+    needed = least_drift(study)
+    if needed.max() <= DRIFT or least_drift(replace(study, by_group=False)).max() > DRIFT:
+        return DRIFT
+    return np.maximum(needed, max(DRIFT, np.quantile(needed, 0.95)))

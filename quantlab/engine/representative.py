@@ -69,27 +69,14 @@ def representative(study: Study) -> Tally:
     rows = study.validation.labelled
     if not study.design.reweights and rows.weight is None:
         return rows
-    return _scaled(rows, label_weights(study), rows.group * (study.unrelated and study.grouped), power=0)
+    weights, part = label_weights(study), rows.group * (study.unrelated and study.grouped)
+    scale = ratio(totals(part, rows.count), totals(part, rows.count * weights), empty=0.0)
+    return rows.weighted(weights * scale[part]).without("weight")
 
 
 def representative_matrix(study: Study) -> ConfusionMatrix:
     """The labelled rows at the cut, reweighted to the target: its rates are those to show."""
     return study.matrix_of(representative(study))
-
-
-def effective_matrix(study: Study) -> ConfusionMatrix:
-    """The labelled rows, fit for predictive values at the cut: rows drawn by other bands are reweighted."""
-    if study.scores is None or study.bands is None or study.bands == (study.cut,):
-        return study.matrix
-    rows = study.validation.labelled
-    verdict = rows.is_flagged(study.cut).astype(np.int64)
-    return study.matrix_of(_scaled(rows, label_weights(study), verdict, power=1))
-
-
-def _scaled(rows: Tally, weights: FloatArray, part: IntArray, power: int) -> Tally:
-    """`rows` times `weights`, scaled in each `part` to its number of rows (power 0) or to Kish's (power 1)."""
-    lower, higher = (totals(part, rows.count * weights**each) for each in (power, power + 1))
-    return rows.weighted(weights * ratio(lower, higher, empty=0.0)[part]).without("weight")
 
 
 def scored_sides(study: Study) -> tuple[Tally, Tally]:

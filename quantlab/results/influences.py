@@ -17,7 +17,15 @@ from quantlab.arrays import FloatArray, IntArray, Numbers, ratio
 from quantlab.intervals import Interval, skewed_margins
 from quantlab.results.joint import Limits, with_errors
 
-_ARRAYS = ("values", "extra_variance", "rare_errors", "unidentified", "target_variance", "bounds")
+_ARRAYS = (
+    "values",
+    "extra_variance",
+    "unevenness",
+    "rare_errors",
+    "unidentified",
+    "target_variance",
+    "bounds",
+)
 _MATRICES = ("linearised", "adjusted", "unit_weights")
 
 
@@ -64,6 +72,8 @@ class Influences:
     """Each unit's part of the weight behind a value."""
     extra_variance: FloatArray
     """What a model expects beyond the variance that the units show."""
+    unevenness: FloatArray
+    """From 0 for independent rows of equal weight, whose sample moments can be trusted, to 1."""
     rare_errors: FloatArray
     """How far errors of a kind that the sample happens to lack could move a value."""
     unidentified: FloatArray
@@ -134,13 +144,14 @@ class Influences:
     def third_moments(self) -> tuple[FloatArray, FloatArray]:
         """Σ z³, for the lower limit and for the upper one.
 
-        Skew that rests on a unit or two is mostly noise. It may lengthen the interval of a share, whose rare
-        heavy errors do lie to one side, but it never shortens an interval, nor moves that of a difference.
+        In an uneven sample, skew that rests on a unit or two is mostly noise. It may lengthen the interval of a
+        share, whose rare heavy errors do lie to one side, but not shorten it. Nor does it move that of a difference.
         """
         third, its_variance = (self.power_sums(self.adjusted, power).sum(-1) for power in (3, 6))
         shrunk = third * np.maximum(1 - ratio(its_variance, third**2, empty=1.0), 0)
         if self.are_differences:
             return shrunk, shrunk
+        shrunk = third + self.unevenness * (shrunk - third)
         return np.minimum(third, shrunk), np.maximum(third, shrunk)
 
     def interval(self, confidence_level: float) -> Interval:
@@ -186,6 +197,7 @@ class Influences:
             unit_weights=abs(matrix) @ self.unit_weights,
             # Variance that no unit shows cannot cancel between two values.
             extra_variance=matrix.power(2) @ self.extra_variance,
+            unevenness=np.minimum((up + down).sign() @ self.unevenness, 1),
             rare_errors=np.array([largest(*self.rare_errors), largest(*self.rare_errors[::-1])]),
             unidentified=np.array([up @ below + down @ above, up @ above + down @ below]),
             target_variance=matrix.power(2) @ self.target_variance,

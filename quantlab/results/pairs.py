@@ -55,7 +55,9 @@ class _Pairs(Influences):
                 while len(powers) <= power:
                     powers.append(powers[-1] * block)
                 for r in range(power + 1):
-                    terms[r] += comb(power, r) * sign**r * (powers[power - r] * self.units.copies[part]) @ powers[r].T
+                    terms[r] += (
+                        comb(power, r) * sign**r * (powers[power - r] * self.units.copies[part]) @ powers[r].T
+                    )
             # Two rows that are the same leave only rounding.
             total = terms.sum(0)
             sums.append(np.where(abs(total) > 1e-13 * abs(terms).sum(0), total, 0.0)[self.first, self.second])

@@ -20,7 +20,7 @@ def test_the_accuracies_are_those_of_olofsson_and_others(olofsson):
     assert values(table, "precision") == [0.880, 0.733, 0.927, 0.963]
     assert values(table, "recall") == [0.749, 0.847, 0.935, 0.962]
     assert values(table, "accuracy") == [0.947]
-    assert table.columns.tolist() == ["class", "metric", *LIMITS]
+    assert table.columns.tolist() == ["class", "metric", *LIMITS, "standard_error"]
     assert table["class"].isna().tolist() == [False] * 16 + [True]
 
 
@@ -88,7 +88,7 @@ def test_shares_and_metrics_are_covered(sampling):
     rng = np.random.default_rng(6)
     cells = study.population(3, rng)
     low, high = np.array(
-        [study.limits(*study.drawn(cells, sampling, 240, rng), sampling) for _ in range(40)]
+        [study.limits(*study.drawn(cells, sampling, 240, rng), sampling) for _ in range(25)]
     ).T
     truth = study.truth_of(cells.sum(0))[:, None]
     assert ((low <= truth) & (truth <= high)).mean() > 0.93

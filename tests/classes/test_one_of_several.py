@@ -15,7 +15,7 @@ LIMITS = ["value", "low", "high"]
 
 
 def limits(result):
-    return pytest.approx([getattr(result, name) for name in LIMITS])
+    return pytest.approx([getattr(result, name) for name in LIMITS], nan_ok=True)
 
 
 def one_class(name):
@@ -30,7 +30,7 @@ def test_each_class_of_a_matrix_gets_its_row(sampling):
     for name in table.index:
         assert table.loc[name, LIMITS].tolist() == limits(ql.estimate(*one_class(name), sampling=sampling))
         own = ql.evaluate(*one_class(name), sampling=sampling)
-        assert own[LIMITS][:4].to_numpy() == pytest.approx(metrics.loc[name, LIMITS].to_numpy())
+        assert own[LIMITS][:4].to_numpy() == pytest.approx(metrics.loc[name, LIMITS].to_numpy(), nan_ok=True)
 
 
 def test_the_map_of_three_strata(cli):
@@ -43,10 +43,13 @@ def test_the_map_of_three_strata(cli):
         assert json.loads(out)["value"] == pytest.approx(right)
 
 
-@pytest.mark.parametrize("sampling", ["by-prediction", "separate"])
-def test_two_counts_can_only_be_pooled_and_say_so(sampling):
-    result = ql.estimate(one_class("grass")[0], ql.Counts(flagged=300, total=1000), sampling=sampling)
-    assert "pools all the classes but 'grass'" in result.warnings[-1]
+def test_two_counts_can_only_be_pooled_so_that_is_asked_or_stated():
+    sides = one_class("grass")[0], ql.Counts(flagged=300, total=1000)
+    with pytest.raises(ql.AmbiguousInput, match="whether they are predicted as 'grass'"):
+        ql.estimate(*sides, sampling="by-prediction")
+    assert (
+        "The other classes are mixed in the target as" in ql.estimate(*sides, sampling="separate").assumption
+    )
 
 
 def rows(shares, size, rng):
@@ -72,8 +75,9 @@ def test_rows_groups_and_differences_agree_with_the_table(dropped):
     assert own[LIMITS].to_numpy() == pytest.approx(groups[LIMITS].to_numpy())
     gap = ql.difference(*ash[:2], groups=("x", "y"), sampling="separate")
     assert gap.value == pytest.approx(own["value"][0] - own["value"][1])
-    assert gap.low < 0 < gap.high < gap.low + (own["high"] - own["low"]).min()
-    assert [gap.value, gap.low, gap.high] == limits(ql.difference(ash[0], *ash[2:], sampling="separate"))
+    assert gap.low < 0 < gap.high
+    apart = ql.difference(ash[0], *ash[2:], sampling="separate", drift=gap.drift)
+    assert [gap.value, gap.low, gap.high] == limits(apart)
 
 
 KEPT = Path(__file__).parent / "files"
@@ -95,10 +99,6 @@ def cats(table, **answers):
     return ql.read_predictions(table, positive="cat", **answers)
 
 
-def pools(warnings):
-    return any("pools all the classes but" in each for each in warnings)
-
-
 def test_a_saved_tally_keeps_the_other_classes(tmp_path):
     ql.write_tally(cats(drawn_by_class()), tmp_path / "cats.json")
     for file in (tmp_path / "cats.json", KEPT / "version_3.tally.json"):
@@ -107,10 +107,11 @@ def test_a_saved_tally_keeps_the_other_classes(tmp_path):
 
 
 @pytest.mark.parametrize("version", [1, 2])
-def test_an_earlier_tally_file_of_one_class_says_that_it_pools(version):
+def test_an_earlier_tally_file_of_one_class_asks_how_its_rows_were_drawn(version):
     counted = ql.read_predictions(KEPT / f"version_{version}.tally.json")
     assert counted == cats(drawn_by_class())
-    assert "pools all the classes but 'cat'" in ql.estimate(counted, **BY_CLASS).warnings[-1]
+    with pytest.raises(ql.AmbiguousInput, match="whether they are predicted as 'cat'"):
+        ql.estimate(counted, **BY_CLASS)
 
 
 def test_parts_with_different_classes_add_up():
@@ -120,21 +121,21 @@ def test_parts_with_different_classes_add_up():
     assert [getattr(ql.estimate(added, **BY_CLASS), name) for name in LIMITS] == limits(
         ql.estimate(whole, **BY_CLASS)
     )
-    with pytest.raises(ql.InputError, match="one counts the class 'cat', and the other 'dog'"):
-        cats(table) + ql.read_predictions(table, positive="dog")
+    assert cats(table) + ql.read_predictions(table, positive="dog") == cats(table) + cats(table)
 
 
-def test_whatever_must_pool_says_so():
+def test_whatever_must_pool_asks():
     table = drawn_by_class()
-    unsure = table.assign(label=table["label"].mask(table.index == 0, "unsure"))
-    for counted in (
-        cats(unsure, unclear="negative"),
-        cats(drawn_by_class("CDE"), flagged_as="C"),
-        cats(table) + ql.tally(flagged=[1], label=[1]),
+    counted, entities = cats(table), cats(table.assign(entity=table.index // 2))
+    for call in (
+        lambda: ql.estimate(cats(drawn_by_class("CDE"), flagged_as="C"), **BY_CLASS),
+        lambda: ql.estimate(counted + ql.tally(flagged=[1], label=[1]), **BY_CLASS),
+        lambda: ql.choose_threshold(counted, prevalence=0.1, n=100, target=counted, **BY_CLASS),
+        lambda: ql.rollup(entities, labelled="rows", method="independent", **BY_CLASS),
     ):
-        assert pools(ql.estimate(counted, **BY_CLASS).warnings)
-    counted = cats(table)
-    assert pools(ql.agreement(counted, **BY_CLASS).attrs["warnings"])
-    assert pools(ql.choose_threshold(counted, prevalence=0.1, n=100, target=counted, **BY_CLASS).warnings)
-    entities = cats(table.assign(entity=table.index // 2))
-    assert pools(ql.rollup(entities, labelled="rows", method="independent", **BY_CLASS).warnings)
+        with pytest.raises(ql.AmbiguousInput, match="whether they are predicted as"):
+            call()
+
+
+def test_agreement_keeps_the_classes_apart():
+    assert ql.agreement(cats(drawn_by_class()), **BY_CLASS)["tpr"][0] == pytest.approx(0.1 * 0.9 / RIGHT)

@@ -40,7 +40,7 @@ def test_separate_labels_undo_a_known_mixture(counted):
     shares = np.array([0.02, 0.28, 0.7])
     table = ql.estimate_classes(counted(MATRIX), counted(1000 * shares @ MATRIX), sampling="separate")
     assert table["value"].to_numpy() == pytest.approx(shares)
-    assert table.columns.tolist() == ["class", "raw", *LIMITS]
+    assert table.columns.tolist() == ["class", "raw", *LIMITS, "standard_error"]
 
 
 @pytest.mark.parametrize("flagged", [30, 200, 450])
@@ -65,6 +65,9 @@ def test_shares_lie_in_the_simplex_and_in_their_intervals(counted, sampling):
         target = rng.poisson(rng.choice([2, 1e9]) * rng.random(size)) + np.eye(size)[0]
         table = ql.estimate_classes(counted(matrix), counted(target), sampling=sampling)
         value, low, high = table[LIMITS].to_numpy().T
+        if np.isnan(value).any():
+            assert np.isnan(value).all() and warnings_of(table).startswith("No estimate")
+            continue
         assert value.sum() == pytest.approx(1)
         assert (np.diff([0 * low, low, value, high, 0 * low + 1], axis=0) >= -1e-12).all()
 
@@ -98,17 +101,18 @@ def test_a_predicted_class_without_labels(counted):
     assert "no labelled row is truly 'c'" in warnings_of(carried)
 
 
-def test_a_class_that_neither_side_shows_is_taken_as_absent(counted):
+def test_a_class_with_no_labels_could_hide_in_any_other(counted):
     table = ql.estimate_classes(
         counted([[45, 5, 0], [5, 45, 0], [0, 0, 0]]), counted([260, 740, 0]), sampling="separate"
     )
-    assert table["value"].tolist() == pytest.approx([0.2, 0.8, 0])
+    assert table["value"].isna().all()
     assert "truly 'c'" in warnings_of(table)
 
 
-def test_a_target_that_no_mixture_gives_is_warned_of(counted):
-    with pytest.warns(UserWarning, match="No mixture"):
-        ql.estimate_classes(counted(10 * MATRIX), counted([0, 5000, 5000]), sampling="separate")
+def test_a_target_that_no_mixture_gives_gets_no_estimate(counted):
+    with pytest.warns(UserWarning, match="no mixture"):
+        table = ql.estimate_classes(counted(10 * MATRIX), counted([0, 5000, 5000]), sampling="separate")
+    assert table["value"].isna().all()
 
 
 def test_labels_drawn_by_class_do_not_pass_for_random(olofsson):
@@ -167,7 +171,7 @@ def test_each_group_gets_what_it_would_alone(counted, sampling):
 
     target = sum(in_group(name, counts) for name, counts in groups.items())
     labelled = counted(MATRIX) if sampling == "separate" else sum(in_group(name, MATRIX) for name in groups)
-    table = ql.estimate_classes(labelled, target, sampling=sampling, by="group", size=80)
+    table = ql.estimate_classes(labelled, target, sampling=sampling, by="group", size=80, drift=0)
     assert table.groupby("group")["amount"].sum().tolist() == pytest.approx([20, 60])
     for name, counts in groups.items():
         alone = ql.estimate_classes(counted(MATRIX), counted(counts), sampling=sampling)
@@ -214,4 +218,4 @@ def test_a_table_of_areas_is_exact_and_its_lines_alone_are_too_few():
         pd.testing.assert_frame_equal(table(areas, count="area"), exact)
     with pytest.raises(ql.AmbiguousInput, match="each line stands for"):
         table([0.5, 1.5])
-    assert "only 2 rows, so the 100 labelled rows" in table([0.5, 1.5], count=False).attrs["warnings"][-1]
+    assert "only 2 rows, fewer than the 100 labelled" in table([0.5, 1.5], count=False).attrs["warnings"][-1]

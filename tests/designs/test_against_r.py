@@ -16,7 +16,8 @@ REGIONS = ql.tally(flagged=[0, 0, 0], stratum=[0, 1, 2], count=[50_000, 30_000, 
 
 
 def tally(*roles, flagged="never", **more):
-    return ql.tally(ROWS, flagged=flagged, label="y", **{role: COLUMNS[role] for role in roles}, **more)
+    columns = {role: role in roles and name for role, name in COLUMNS.items()}
+    return ql.tally(ROWS, flagged=flagged, label="y", **columns, **more)
 
 
 @pytest.mark.parametrize("flagged", ["never", "coin"])

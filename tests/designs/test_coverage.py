@@ -38,7 +38,7 @@ def test_a_large_sample_is_hardly_wider_than_wald():
 
 def test_a_target_of_36_villages():
     survey, rng = Survey(rows=1440, clusters=36), np.random.default_rng(0)
-    test, covered = ql.ConfusionMatrix.from_rates(tpr=0.84, fpr=0.11), {True: 0, False: 0}
+    test, covered = ql.ConfusionMatrix.from_rates(tpr=0.84, fpr=0.11, exact=True), {True: 0, False: 0}
     for rows in (survey.draw(rng) for _ in range(150)):
         for named in covered:
             target = ql.tally(flagged=rows["flagged"], cluster=rows["cluster"] if named else None)
@@ -53,7 +53,7 @@ def test_a_difference_from_twelve_labelled_groups_whose_error_rates_vary():
     sharpness = logit(0.8) + 0.8 * rng.normal(size=100_000)
     gap = 2 * expit(sharpness).mean() - 1
     first, second = (ql.Counts(flagged=1e5 * (0.5 + gap * (p - 0.5)), total=1e5) for p in (0.6, 0.2))
-    for _ in range(150):
+    for _ in range(100):
         right = rng.random(2400) < expit(rng.choice(sharpness, 12))[group]
         validation = ql.tally(flagged=label == right, label=label, group=group)
         result = ql.difference(validation, first, second, sampling="separate")

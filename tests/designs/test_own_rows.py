@@ -11,15 +11,14 @@ STRATUM, CHANCE = ["a"] * 40 + ["b"] * 40, [0.4] * 40 + [0.04] * 40
 MATRIX = ql.ConfusionMatrix(tp=30, fp=10, fn=4, tn=36)
 
 
-def warns_of_sizes(warnings):
-    return any("counts by its number of labels" in warning for warning in warnings)
-
-
-def test_strata_of_unknown_size_are_warned_of():
-    assert warns_of_sizes(ql.estimate(MATRIX, sampling="by-prediction").warnings)
-    assert warns_of_sizes(ql.estimate(ql.tally(**ROWS, stratum=STRATUM), sampling="by-stratum").warnings)
-    with pytest.warns(UserWarning, match="counts by its number of labels"):
-        ql.evaluate(MATRIX, sampling="by-prediction")
+def test_strata_of_unknown_size_are_asked_for():
+    for analysis, rows, sampling in (
+        (ql.estimate, MATRIX, "by-prediction"),
+        (ql.estimate, ql.tally(**ROWS, stratum=STRATUM), "by-stratum"),
+        (ql.evaluate, MATRIX, "by-prediction"),
+    ):
+        with pytest.raises(ql.AmbiguousInput, match="Which rows were they drawn from"):
+            analysis(rows, sampling=sampling)
 
 
 def test_a_target_or_weights_or_chances_give_the_sizes():
@@ -30,7 +29,6 @@ def test_a_target_or_weights_or_chances_give_the_sizes():
         ql.estimate(ql.tally(**ROWS, stratum=STRATUM, probability=CHANCE), sampling="by-probability"),
     ):
         assert result.value == pytest.approx(175 / 1100)
-        assert not warns_of_sizes(result.warnings)
 
 
 def test_rows_that_all_have_labels_have_their_own_share_whatever_their_chances():

@@ -22,6 +22,7 @@ SURVEYS = [
         {"spread": 1, "sampling": "by-probability", "scores": True},
     )
 ]
+NO_DESIGN = dict.fromkeys(("weight", "cluster", "stratum"), False)
 every_survey = pytest.mark.parametrize("survey", SURVEYS, ids=designs.described)
 
 
@@ -30,7 +31,7 @@ def drawn(survey, seed=0):
 
 
 def tally(survey, rows, **more):
-    return ql.tally(rows, **{role: role for role in survey.roles} | more)
+    return ql.tally(rows, **NO_DESIGN | {role: role for role in survey.roles} | more)
 
 
 def numbers(result):
@@ -108,12 +109,10 @@ def test_a_difference_is_that_of_the_table_by_every_method(method, sampling, gro
     """Group 0 has fewer flagged rows than false positives alone would give, so its value is clipped."""
     survey = Survey(rows=600, labels=300, scores=True)
     rows = drawn(survey).assign(group=np.arange(600) % 3)
-    if method != "own-labels-first":  # which has no rates for a group without labelled positives
-        rows.loc[rows["group"] == 0, ["score", "label"]] *= [0.5, 0]
-    target = tally(survey, rows, group="group")
+    rows.loc[rows["group"] == 0, ["score", "label"]] *= [0.5, 0]
+    target = tally(survey, rows, group="group", label="label" if grouped_labels else None)
     validation = target if grouped_labels else tally(survey, rows)
-    needs_own_labels = method in ("direct", "own-labels-first")
-    if (needs_own_labels and not grouped_labels) or (method, sampling) == ("direct", "separate"):
+    if method == "direct" and (sampling == "separate" or not grouped_labels):
         with pytest.raises(ql.InputError, match=r"drawn from the target|Name that column with group"):
             ql.difference(validation, target, groups=(2, 0), sampling=sampling, method=method)
     else:
@@ -143,18 +142,18 @@ def test_the_benchmark_gives_what_one_call_for_each_survey_gives(survey):
 @pytest.mark.parametrize("roles", [[], ["weight"], ["weight", "cluster"]])
 def test_labelling_every_row_leaves_no_doubt_about_those_rows(roles):
     rows = drawn(Survey(rows=200, spread=1, clusters=10))
-    counted = ql.tally(rows, flagged="flagged", label="truth", **{role: role for role in roles})
+    counted = ql.tally(rows, flagged="flagged", label="truth", **NO_DESIGN | {role: role for role in roles})
     result = ql.estimate(counted, sampling="random", scope="rows")
     truth = np.average(rows["truth"], weights=rows["weight"] if roles else None)
     assert [result.low, result.value, result.high] == pytest.approx([truth] * 3)
 
 
 def test_exact_rates_give_the_corrected_limits_of_the_raw_share():
-    rates = ql.ConfusionMatrix.from_rates(tpr=0.96, fpr=0.11)
+    rates = ql.ConfusionMatrix.from_rates(tpr=0.96, fpr=0.11, exact=True)
     result = ql.estimate(rates, ql.Counts(flagged=3000, total=10_000), sampling="separate")
     margin = 1.96 * np.sqrt(0.3 * 0.7 / 10_000) / 0.85
     assert [result.low, result.high] == pytest.approx(0.19 / 0.85 + np.array([-margin, margin]), abs=2e-4)
-    assert any("exact" in warning for warning in result.warnings)
+    assert "exact" in result.assumption
 
 
 def test_between_villages_more_labels_do_not_help():

@@ -60,11 +60,10 @@ def test_a_few_heavy_rows_are_a_warning_with_the_effective_number():
     assert any("400" in warning and "4.8" in warning for warning in result.warnings)
 
 
-def test_a_likely_weight_keeps_the_plain_numbers_and_is_named():
+def test_a_likely_weight_is_asked_about():
     rows = ROWS.rename(columns={"views": "survey_weight"})
-    result = ql.estimate(ql.tally(rows, flagged="flagged", label="label"), sampling="random")
-    assert result.value == ql.estimate(tally(), sampling="random").value
-    assert any("weight='survey_weight'" in warning for warning in result.warnings)
+    with pytest.raises(ql.AmbiguousInput, match="'survey_weight'.*looks like a weight"):
+        ql.tally(rows, flagged="flagged", label="label", cluster=False)
 
 
 def test_a_group_with_no_labels_gets_no_value_from_its_own():

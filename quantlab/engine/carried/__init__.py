@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy.special import expit
 
 from quantlab.arrays import FloatArray, Numbers
 from quantlab.counts import NO_OUTPUT
@@ -14,7 +15,7 @@ from quantlab.engine.carried.inversion import Inversion
 from quantlab.engine.carried.misfit import SLIGHT_DRIFT, misfit, rate_diagnostics
 from quantlab.engine.carried.no_output import with_silent_rows
 from quantlab.engine.carried.probabilities import by_probabilities, has_probabilities
-from quantlab.engine.carried.sides import Sides, by_scores, by_verdicts, has_own_labels
+from quantlab.engine.carried.sides import Sides, by_scores, by_verdicts, has_own_labels, sides_of
 from quantlab.engine.clusters import unmatched_part
 from quantlab.engine.representative import unlabelled_share
 from quantlab.results.joint import Correlated, Fit, Joint, Widened, joined
@@ -26,6 +27,8 @@ ASSUMPTIONS = {
     "inverted-matrix": "The classifier treats each true class in the target as it does in the labelled rows.",
 }
 ASSUMPTIONS["inverted-probabilities"] = ASSUMPTIONS["inverted-matrix"]
+_SHARPNESS = 30
+"""How fast a blend of two outputs goes over to the one with the narrower interval: nearly all the way at a tenth."""
 
 
 def carried_share(study: Study, drift: Numbers = 0.0, counted: int | None = None) -> Fit:
@@ -48,7 +51,8 @@ def carried_share(study: Study, drift: Numbers = 0.0, counted: int | None = None
 
     unknown = unlabelled_share(judged) > 0
     said = found(unknown, Code.RATES_UNKNOWN) or rate_diagnostics(judged, inversion) + of_misfit
-    fit = Fit(joint, method, _assumption(study, method, drift), said, float(drift.max()))
+    typical = float(np.median(drift[drift > 0])) if drift.any() else 0.0
+    fit = Fit(joint, method, _assumption(study, method, typical), said, typical)
     return fit.withheld(unknown | (needed > SLIGHT_DRIFT))
 
 
@@ -57,11 +61,19 @@ def share_from(study: Study, sides: Sides) -> ClassShare:
     return ClassShare(inverted(study, sides), 1, np.zeros(sides[1].parts))
 
 
+def least_drift(study: Study) -> FloatArray:
+    """For each group, the drift without which the rates surely do not fit it, or 0."""
+    judged = study.with_output
+    inversion = inverted(judged, by_verdicts(judged))
+    return misfit(judged, inversion, np.zeros(inversion.target.parts)).drift
+
+
 def doubts_about_rates(study: Study) -> tuple[Diagnostic, ...]:
     """What speaks against the rates at the cut, for a method that answers all the same if it can."""
     inversion = inverted(study, by_verdicts(study))
-    unfit = misfit(study, inversion, np.zeros(inversion.target.parts)).drift > SLIGHT_DRIFT
-    return rate_diagnostics(study, inversion) + found(unfit, Code.RATES_DO_NOT_FIT)
+    return rate_diagnostics(study, inversion) + found(
+        least_drift(study) > SLIGHT_DRIFT, Code.RATES_DO_NOT_FIT
+    )
 
 
 def _outputs(study: Study) -> tuple[str, Sides]:
@@ -74,8 +86,17 @@ def _outputs(study: Study) -> tuple[str, Sides]:
             return "inverted-probabilities", by_probabilities(study)
         return "inverted-matrix", by_verdicts(study)
     if study.uses_scores and (sides := by_scores(study)):
-        return "score-weights", sides
+        return "score-weights", _blended(study, sides, by_verdicts(study))
     return "error-rates", by_verdicts(study)
+
+
+def _blended(study: Study, one: Sides, other: Sides) -> Sides:
+    """A mean of two outputs that leans to the better one. Picking it outright would make the answer jump."""
+    widths = [share_from(study, sides).limits.interval.width.mean() for sides in (one, other)]
+    part = expit(_SHARPNESS * np.log(widths[1] / widths[0]))
+    return sides_of(
+        study, *(part * a.values + (1 - part) * b.values for a, b in zip(one, other, strict=True))
+    )
 
 
 def inverted(study: Study, sides: Sides) -> Inversion:
@@ -99,14 +120,12 @@ def _of_all_rows(study: Study, share: ClassShare) -> Joint:
     )
 
 
-def _assumption(study: Study, method: str, drift: FloatArray) -> str:
+def _assumption(study: Study, method: str, drift: float) -> str:
     said = [ASSUMPTIONS[method]]
     if has_own_labels(study) and study.arrays is None:
         said.append("Each group goes by its own labelled rows.")
-    if drift.any():
-        said.append(
-            f"The interval allows its error rates to stray from those by a drift of {drift.max():.2g}."
-        )
+    if drift:
+        said.append(f"The interval allows its error rates to stray from those by a drift of {drift:.2g}.")
     if study.validation.exact:
         said.append("The rates are taken as exact.")
     if study.outcome == "share" and study.validation.pools_classes:

@@ -85,7 +85,11 @@ def assumption_of(study: Study) -> str:
     said = study.design.assumption
     if study.outcome == "classes" and study.design.uses_bands:
         said = "Within each predicted class, the labelled rows are a random sample of the rows being counted."
-    return said + (" That holds within each group." if study.by_group and study.arrays is None else "")
+    return said + (
+        " Each group or target is corrected from its own labels."
+        if study.by_group and study.arrays is None
+        else ""
+    )
 
 
 def sample_diagnostics(sample: Sample, study: Study) -> tuple[Diagnostic, ...]:

@@ -20,6 +20,8 @@ from quantlab.results.influences import Influences
 
 FEWEST_IN_A_POST_STRATUM = 5
 """A stratum is split by verdict only where each verdict has so many independent units with labels."""
+FULLY_UNEVEN = 0.1
+"""A sample counts as wholly uneven once weights, clusters or a finite target take this part off its size."""
 OFTEN_SEEN = 3
 """The variance and skew speak for a rating's error once so many rows show one as large."""
 
@@ -44,6 +46,7 @@ class DifferenceEstimator:
         target_weight, of_target = self._target_influence()
         has_labels = table.units.stratum[table.unit] > 0
         measured = np.where(sample.labelled_units > 0, np.clip(self.means, *self.bounds), np.nan)
+        unit_weights = np.where(has_labels, table.by_entry(labelled, of_labels), target_weight)
         shown = Influences(
             values=measured,
             units=table.units,
@@ -52,10 +55,9 @@ class DifferenceEstimator:
                 table.by_entry(labelled, of_labels * self.adjusted_residual)
                 + of_target * table.leverage_factor(target_weight)
             ),
-            unit_weights=table.matrix(
-                np.where(has_labels, table.by_entry(labelled, of_labels), target_weight)
-            ),
+            unit_weights=table.matrix(unit_weights),
             extra_variance=np.zeros(sample.domains),
+            unevenness=self._unevenness(has_labels * unit_weights),
             rare_errors=np.maximum(self._rare_in_labels(), self._rare_in_target()),
             unidentified=self._unidentified(),
             target_variance=table.by_domain(of_target**2),
@@ -189,6 +191,19 @@ class DifferenceEstimator:
         share = table.by_entry(cells, weight * self.per_weight[sample.target_profile])
         return share, table.by_entry(cells, weight * self.departure[sample.target_profile])
 
+    def _unevenness(self, unit_weights: FloatArray) -> FloatArray:
+        """How far Kish's number of labelled units, within their strata, falls short of the labelled rows."""
+        sample, table = self.sample, self.sample.table
+        part, (domain, _) = numbered(table.domain, table.units.stratum[table.unit])
+        sums, squares = (totals(part, table.copies * unit_weights**power) for power in (1, 2))
+        effective = totals(domain, ratio(sums**2, squares, empty=0.0), sample.domains)
+        labels = sample.by_profile(1.0)
+        undrawn = ratio(
+            sample.by_domain(labels * self.finite_population_correction), sample.by_domain(labels)
+        )
+        kept = np.nan_to_num(undrawn * ratio(effective, sample.by_domain(labels)))
+        return np.clip((1 - kept) / FULLY_UNEVEN, 0, 1)
+
     # What a model expects
 
     @cached_property
@@ -229,7 +244,7 @@ class DifferenceEstimator:
         return np.maximum(*(sample.by_domain(each * self.label_variance) for each in (as_drawn, as_expected)))
 
     def _with_model_variance(self, shown: Influences, reached: FloatArray) -> Influences:
-        """With at least the model-based variance, and with a batch's own variance where that is the larger.
+        """With at least the model-based variance in an uneven sample, and a batch's own where that is the larger.
 
         `reached` is the part of each domain that lies in units with labels.
         """
@@ -238,7 +253,7 @@ class DifferenceEstimator:
         of_target = np.zeros(sample.domains)
         if not (sample.is_finite or sample.table.units.fixed):
             of_target = sample.by_domain(profiles.weight_square * self.departure**2)
-        extra = np.maximum(of_labels + of_target - shown.sample_variance, 0)
+        extra = shown.unevenness * np.maximum(of_labels + of_target - shown.sample_variance, 0)
         of_batch = np.zeros(sample.domains)
         if sample.given_apart and not sample.is_finite:
             # The population's share has Var(E[y | output])/n, and a batch's own share E[Var(y | output)]/n.

@@ -111,6 +111,7 @@ def known_mean(
         adjusted=table.matrix(influence * table.leverage_factor(unit_weight)),
         unit_weights=table.matrix(unit_weight),
         extra_variance=zeros,
+        unevenness=zeros + 1,
         rare_errors=np.nan_to_num(
             unseen_share(rows, level) * np.array([means - bounds[0], bounds[1] - means])
         ),

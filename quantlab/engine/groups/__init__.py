@@ -45,19 +45,27 @@ def fit_groups(study: Study, rng: np.random.Generator) -> Fit:
         return weight * ~np.isnan(own().interval.value) if weight.any() else weight
 
     # Where no group would borrow whatever the model found, it is not fitted.
-    model = Shares(Limits.unknown(study.shape, study.bounds), np.zeros((*study.shape, 0)), np.ones(study.shape))
+    model = Shares(
+        Limits.unknown(study.shape, study.bounds), np.zeros((*study.shape, 0)), np.ones(study.shape)
+    )
     alone, said = weight_of_own(model.shrinkage), ()
     if borrows := bool((alone < 1).any()):
         fitted, said = _modelled(study, data, labels, whole)
         model = fitted or model
         alone = weight_of_own(model.shrinkage) if fitted else 1.0 * ~np.isnan(own().interval.value)
         if not fitted:
-            said = tuple(each.about(groups=words.listed(study.groups[alone == 0])) for each in said if not alone.all())
+            said = tuple(
+                each.about(groups=words.listed(study.groups[alone == 0])) for each in said if not alone.all()
+            )
 
-    joint = composite(model, lambda: own().joint, alone, paired=not separate and study.target.cluster is not None)
+    joint = composite(
+        model, lambda: own().joint, alone, paired=not separate and study.target.cluster is not None
+    )
     interval, of_sum = benchmarked(joint.limits.interval, whole, study, data, alone)
     weightless = (data.mass.sum(1) == 0) & (study.totals > 0)
-    said += of_sum + found(weightless.any(), GroupCode.NO_WEIGHT, groups=words.listed(study.groups[weightless]))
+    said += of_sum + found(
+        weightless.any(), GroupCode.NO_WEIGHT, groups=words.listed(study.groups[weightless])
+    )
     fit = Fit(
         replace(joint, limits=replace(joint.limits, interval=interval)),
         METHOD,
@@ -68,7 +76,9 @@ def fit_groups(study: Study, rng: np.random.Generator) -> Fit:
     return fit.withheld(data.mass.sum(1) == 0, study.bounds)
 
 
-def _modelled(study: Study, data: Binned, labels: Labels, whole: Fit) -> tuple[Shares | None, tuple[Diagnostic, ...]]:
+def _modelled(
+    study: Study, data: Binned, labels: Labels, whole: Fit
+) -> tuple[Shares | None, tuple[Diagnostic, ...]]:
     """The model's shares, with what explains their width; or None, with the reason."""
     correction, separate = Correction.of(data), not study.design.from_target
     if separate and correction.evidence < z_value(0.95):
@@ -100,4 +110,6 @@ def _weight_of_own_labels(labels: Labels, shrinkage: FloatArray, separate: bool)
     if separate:  # Error rates need labels of both classes.
         share = ratio(labels.positives.sum(1), labels.rows.sum(1), empty=0.0)[: len(units)]
         units = 2 * units * np.minimum(share, 1 - share)
-    return np.asarray(np.interp(units, [10, 30], [0, 1]) * np.maximum(np.interp(gain, [0.15, 0.3], [1, 0]), plenty))
+    return np.asarray(
+        np.interp(units, [10, 30], [0, 1]) * np.maximum(np.interp(gain, [0.15, 0.3], [1, 0]), plenty)
+    )

@@ -51,7 +51,9 @@ def benchmarked(
     log_step = brentq(excess, -100, 100) if excess(-100) < 0 < excess(100) else np.copysign(100, -excess(0))
     value = np.clip(groups.value + np.sign(gap) * moves(log_step), groups.low, groups.high)
     mean = np.average(value, weights=sizes)
-    shown = [words.percent(x) if study.outcome == "share" else words.rating(x, study.bounds) for x in (mean, goal)]
+    shown = [
+        words.percent(x) if study.outcome == "share" else words.rating(x, study.bounds) for x in (mean, goal)
+    ]
     said = found(shown[0] != shown[1], GroupCode.SUM_DIFFERS, mean=shown[0], whole=shown[1])
     return groups._replace(value=value), said
 

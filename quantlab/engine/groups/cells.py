@@ -55,7 +55,9 @@ class Cells:
 
     def effective_size(self, weight: FloatArray, square: FloatArray, correlation: float) -> FloatArray:
         """Kish's number of independent rows in each group, (Σ w)² / (Σ w² + ρ Σ wᵢwⱼ)."""
-        variance = self.by_group(square) + (correlation * self.cluster_pairs(weight, square) if correlation else 0)
+        variance = self.by_group(square) + (
+            correlation * self.cluster_pairs(weight, square) if correlation else 0
+        )
         return ratio(self.by_group(weight) ** 2, variance, empty=0.0)
 
 
@@ -94,12 +96,18 @@ def binned(study: Study) -> Binned:
     band = stratum * study.design.uses_bands * ~missing
     of_labels = slice(len(target.count), None)
     drawn = np.bincount(stratum[of_labels], minlength=stratum.max() + 1) > 0
-    unrepresented = np.where(missing, not (study.design.from_target and missing[of_labels].any()), ~drawn[stratum])
+    unrepresented = np.where(
+        missing, not (study.design.from_target and missing[of_labels].any()), ~drawn[stratum]
+    )
 
-    key = ((band * (_STEPS + 1) + np.rint(output * _STEPS).astype(np.int64)) * 2 + missing) * 2 + unrepresented
+    key = (
+        (band * (_STEPS + 1) + np.rint(output * _STEPS).astype(np.int64)) * 2 + missing
+    ) * 2 + unrepresented
     keys = np.flatnonzero(np.bincount(key))
     bins, count = np.searchsorted(keys, key), np.concatenate([side.count for side in sides])
-    output, missing, band = (np.bincount(bins, count * x) / np.bincount(bins, count) for x in (output, missing, band))
+    output, missing, band = (
+        np.bincount(bins, count * x) / np.bincount(bins, count) for x in (output, missing, band)
+    )
     knots = _KNOTS if study.scores or study.outcome == "rating" else np.empty(0)
     steps = np.unique(band.round())[1:] if len(knots) else np.empty(0)
     terms = np.column_stack([output, missing, abs(output[:, None] - knots), band.round()[:, None] >= steps])
@@ -162,7 +170,9 @@ def effective_labels(data: Binned) -> Labels:
     cells, count = data.labelled, data.labelled.rows.count
 
     def bin_mean(values: FloatArray) -> FloatArray:
-        return ratio(np.bincount(cells.bin, count * values), np.bincount(cells.bin, count), empty=0.0)[cells.bin]
+        return ratio(np.bincount(cells.bin, count * values), np.bincount(cells.bin, count), empty=0.0)[
+            cells.bin
+        ]
 
     weight, fitted = ratio(data.weight, bin_mean(data.weight), empty=0.0), bin_mean(data.label)
     residual = data.label - fitted
@@ -176,5 +186,3 @@ def effective_labels(data: Binned) -> Labels:
     worth = ratio(np.minimum(units / dispersion, MOST_LABELS), cells.by_group(count * weight), empty=0.0)
     rows = count * weight * worth[cells.group]
     return Labels(cells.table(rows * data.label), cells.table(rows), units, dispersion, correlation)
-
-

@@ -57,7 +57,9 @@ def composite(model: Shares, own_fit: Callable[[], Joint], alone: FloatArray, *,
     """`alone` is the weight of each group's own labels, and `paired` says that groups may share clusters."""
     own = for_many_pairs(own_fit()) if paired or alone.any() else None
     borrowed, direct = model.limits, model.limits if own is None else own.limits
-    *interval, error = _mixed(*(np.array([*each.interval, each.standard_error]) for each in (borrowed, direct)), alone)
+    *interval, error = _mixed(
+        *(np.array([*each.interval, each.standard_error]) for each in (borrowed, direct)), alone
+    )
     loadings = np.nan_to_num(ratio((1 - alone)[:, None] * model.loadings, error[:, None], empty=0.0))
     # A composite estimate γ·own + (1 − γ)·synthetic owes the part γ of its variance to its own sample.
     own_part = np.minimum(1 - (1 - alone) * np.maximum(model.shrinkage, 0), 1 - (loadings**2).sum(1))

@@ -61,7 +61,9 @@ class Correction:
         return cls(
             flag=flag,
             rates=rates,
-            rate_errors=np.sqrt((within / (sizes + 1) + between * (n @ n) / total**2) / (rates * (1 - rates))),
+            rate_errors=np.sqrt(
+                (within / (sizes + 1) + between * (n @ n) / total**2) / (rates * (1 - rates))
+            ),
             class_variance=within,
             row_variance=(count @ (weight - mean) ** 2 + 0.25) / (total + 1) / (mean * (1 - mean)),
             group_variance=between + within / total,
@@ -86,7 +88,10 @@ class Correction:
         for other groups, which probably resemble these.
         """
         size, flagged = rows.sum(1), rows @ self.flag
-        flags = np.column_stack([flagged, size - flagged]) / (self.row_variance + size * self.group_variance)[:, None]
+        flags = (
+            np.column_stack([flagged, size - flagged])
+            / (self.row_variance + size * self.group_variance)[:, None]
+        )
         chance = self.rates[0] + np.diff(self.rates) * expit(_LOGITS)
         logs, (shapes, prior) = np.log([chance, 1 - chance]), _populations()
         prior = prior if like is None else 0.1 * prior + 0.9 * like
@@ -94,7 +99,9 @@ class Correction:
         population = softmax(np.log(sample @ shapes).sum(0) + np.log(prior))
         log_prior, powers = np.log(shapes @ population), np.column_stack([_LOGITS, _LOGITS**2])
         blocks = np.split(flags, range(_BLOCK, len(flags), _BLOCK))
-        mean, square = np.concatenate([softmax(part @ logs + log_prior, axis=1) @ powers for part in blocks]).T
+        mean, square = np.concatenate(
+            [softmax(part @ logs + log_prior, axis=1) @ powers for part in blocks]
+        ).T
         return mean, np.maximum(square - mean**2, 1e-3), population
 
 
@@ -120,7 +127,9 @@ def covariates(correction: Correction, rows: FloatArray, labelled: np.ndarray, s
 
     m, variance = logit_shares(correction)
     inside = np.clip(m, m[labelled].min(), m[labelled].max())
-    errors = [(logit_shares(correction.improved(label, 2))[0] - m) / 2 if separate else 0 * m for label in (0, 1)]
+    errors = [
+        (logit_shares(correction.improved(label, 2))[0] - m) / 2 if separate else 0 * m for label in (0, 1)
+    ]
     terms = np.column_stack([inside, m - inside, *errors])
     terms -= terms[labelled].mean(0)
     terms[labelled, 2:] = 0

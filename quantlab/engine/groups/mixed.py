@@ -111,7 +111,11 @@ def _log_posterior(problem: Problem, parameters: FloatArray) -> tuple[float, Stu
     weights = prior.density * np.exp(logs - logs.max(1, keepdims=True))
     off = (parameters[:-1] - problem.prior_mean) / problem.prior_sd
     log_prior = 2 * parameters[-1] - 2 * sigma / problem.mean_sigma - off @ off / 2
-    return log_prior + (np.log(weights.sum(1)) + logs.max(1)).sum(), prior, weights / weights.sum(1, keepdims=True)
+    return (
+        log_prior + (np.log(weights.sum(1)) + logs.max(1)).sum(),
+        prior,
+        weights / weights.sum(1, keepdims=True),
+    )
 
 
 def _expansion(problem: Problem, parameters: FloatArray) -> _Expansion:
@@ -152,5 +156,7 @@ def _student_information(centre: FloatArray, sd: FloatArray, weights: FloatArray
     flat, odd, even = ((FREEDOM + 1) * (weights * inverse**2 * each).sum(1) for each in (1, gap, gap**2))
     stiffness = FREEDOM * variance
     both = 2 * stiffness * odd * part
-    spread = 2 * stiffness * even * part**2 - 2 * part * (1 - part) * ((FREEDOM + 1) * (weights * inverse * gap**2).sum(1) - 1)
+    spread = 2 * stiffness * even * part**2 - 2 * part * (1 - part) * (
+        (FREEDOM + 1) * (weights * inverse * gap**2).sum(1) - 1
+    )
     return np.array([[stiffness * flat - even, both], [both, spread]]).transpose(2, 0, 1)

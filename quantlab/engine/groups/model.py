@@ -150,7 +150,9 @@ class _Model:
         for part, table, pooled in zip(*classes, strict=True):
             size, flagged = (table @ given)[:, None], (table @ (given * flag))[:, None]
             smoothed = (flagged + 2 * pooled) / (size + 2)
-            noise = self.correction.class_variance * np.maximum(smoothed * (1 - smoothed), pooled * (1 - pooled))
+            noise = self.correction.class_variance * np.maximum(
+                smoothed * (1 - smoothed), pooled * (1 - pooled)
+            )
             gap = gap - part * ratio(flagged, size, empty=pooled)
             variance = variance + part * noise * (part / (size + 1e-9) + 1 / self.study.totals[at, None])
         return -(gap**2) / (2 * variance)

@@ -31,7 +31,9 @@ def modelled_shares(study: Study, data: Binned, labels: Labels, effects: Effects
     low, span = data.label_range[0], np.ptp(data.label_range)
     loadings = part[:, None] * effects.loadings
     error = np.sqrt(variance + (loadings**2).sum(1))
-    return Shares(Limits(Interval(*(low + span * np.array(interval))), span * error), span * loadings, effects.shrinkage)
+    return Shares(
+        Limits(Interval(*(low + span * np.array(interval))), span * error), span * loadings, effects.shrinkage
+    )
 
 
 def _own_rows(
@@ -48,7 +50,9 @@ def _own_rows(
     trials = np.maximum(units * (1 - known) * (1 - hidden), 1) / labels.dispersion
     noise = (mix * effects.label_variance).sum(1) / trials
     rows = _count_limits((mix * effects.chance).sum(1), noise, trials, study.confidence_level)
-    interval = known * ratio(positive, labelled, empty=0.0) + (1 - known) * _limits(rows, mix, hidden, effects)
+    interval = known * ratio(positive, labelled, empty=0.0) + (1 - known) * _limits(
+        rows, mix, hidden, effects
+    )
     part = (1 - known) * (1 - hidden)
     return Interval(*interval), part**2 * (effects.variance + noise), part
 

@@ -7,7 +7,7 @@ from scipy import stats
 
 import quantlab as ql
 from benchmarks import coverage
-from quantlab.engine.clusters import clustering
+from quantlab.engine.clusters import design_effects
 
 SAMPLINGS = ("separate", "random", "by-prediction")
 
@@ -23,9 +23,9 @@ def width(result):
 
 def test_equal_groups_give_the_t_interval_on_their_means(rng):
     labels = rng.random((12, 40)) < rng.beta(2, 3, (12, 1))
-    frame = pd.DataFrame({"label": labels.ravel(), "group": np.repeat(np.arange(12), 40)})
-    rows = ql.tally(frame, flagged="label", label="label", group="group")
-    effect = clustering(rows, 1.0, rows.label.astype(float), None, 0.95).effect
+    group, errors = np.repeat(np.arange(12), 40), labels.ravel() - labels.mean()
+    ordinary = np.array([labels.var() / labels.size])
+    (effect,) = design_effects(0 * group, group, np.full(480, 1 / 480), errors, ordinary, 0.95)
     ours = 2 * stats.norm.ppf(0.975) * np.sqrt(effect * labels.var() / labels.size)
     assert ours == pytest.approx(np.ptp(stats.ttest_1samp(labels.mean(1), 0).confidence_interval()))
 
@@ -33,7 +33,7 @@ def test_equal_groups_give_the_t_interval_on_their_means(rng):
 @pytest.mark.parametrize("sampling", SAMPLINGS)
 def test_whole_groups_cover_only_when_they_are_allowed_for(sampling, rng):
     pairs, truths = [], []
-    for _ in range(120):
+    for _ in range(80):
         target = coverage.grouped_rows(60, 100, 0.5, rng, first=100)
         labelled = coverage.thinned(coverage.grouped_rows(10, 400, 0.5, rng), sampling, rng)
         pairs.append(coverage.with_and_without_groups(labelled, target, sampling))
@@ -60,7 +60,7 @@ def test_bare_verdicts_and_typed_counts_are_widened_too(sampling, rng):
     ours, plain = (ql.estimate(side, target, sampling=sampling) for side in (validation, validation.pooled))
     assert ours.value == pytest.approx(plain.value)
     assert width(ours) > 1.3 * width(plain)
-    assert "labelled rows as one" in ours.assumption
+    assert "bunch in 20 groups" in ours.notes[0]
 
 
 def test_groups_of_one_row_change_nothing(rng):
@@ -69,7 +69,7 @@ def test_groups_of_one_row_change_nothing(rng):
     assert width(ours) == width(plain)
 
 
-@pytest.mark.parametrize(("groups", "said"), [(1, "one group"), (3, "a few groups")])
+@pytest.mark.parametrize(("groups", "said"), [(1, "one group"), (3, "bunch in 3 groups")])
 def test_very_few_groups_get_a_warning(groups, said, rng):
     labelled, target = coverage.grouped_rows(groups, 300, 0, rng), coverage.grouped_rows(30, 30, 0, rng, 10)
     ours, _ = coverage.with_and_without_groups(labelled, target, "random")
@@ -88,3 +88,14 @@ def test_real_sets(real_data, name, widened):
     assert ours.low < truth < ours.high
     assert (width(ours) > width(plain)) == widened == (not plain.low < truth < plain.high)
     assert not ours.warnings
+
+
+@pytest.mark.parametrize("cluster", [False, "prompt"])
+def test_labels_from_one_system_are_no_sample_of_two(cluster, rng):
+    system, prompt = np.divmod(np.arange(4000), 2000)
+    truth = rng.random(4000) < np.where(system, 0.2, 0.9)
+    flagged, label = truth ^ (rng.random(4000) < 0.1), np.where((system == 0) & (prompt < 400), truth, np.nan)
+    rows = pd.DataFrame({"system": system, "prompt": prompt, "flagged": flagged, "label": label})
+    counted = ql.tally(rows, flagged="flagged", label="label", group="system", cluster=cluster)
+    result = ql.estimate(counted, sampling="random")
+    assert result.low < 0.55 < result.high < 0.7

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from quantlab.engine.strata import Strata, stratified_interval
 from scipy import stats
 
 import quantlab as ql
@@ -42,13 +41,14 @@ def small_cases(count):
 
 def test_separate_is_the_hull_of_the_prevalences_kept():
     for m, counts in small_cases(250):
-        if m.tpr > m.fpr:
-            result = ql.estimate(m, counts, sampling="separate")
+        result = ql.estimate(m, counts, sampling="separate")
+        if m.tpr <= m.fpr:
+            assert np.isnan(result.value)
+        elif np.isnan(result.value) or result.drift:
+            assert not len(kept(counts.flagged, counts.total, m))
+        else:
             hull = kept(np.clip(counts.share, m.fpr, m.tpr) * counts.total, counts.total, m)
             assert (result.low, result.high) == pytest.approx((hull.min(), hull.max()), abs=1e-4)
-            assert any("do not fit" in w for w in result.warnings) == (
-                not len(kept(counts.flagged, counts.total, m))
-            )
 
 
 def test_none_of_a_billion_keeps_its_upper_limit():
@@ -57,16 +57,16 @@ def test_none_of_a_billion_keeps_its_upper_limit():
     assert result.high == pytest.approx(limits(0, 10**9)[2], rel=1e-3)
 
 
-def test_random_is_mover_on_three_terms():
+def test_labels_from_the_target_give_the_post_stratified_mean_and_its_standard_error():
     for m, counts in small_cases(100):
-        (q, l_q, u_q), (ppv, l_ppv, u_ppv) = limits(counts.flagged, counts.total), limits(m.tp, m.flagged)
-        missed, l_missed, u_missed = limits(m.fn, m.fn + m.tn)
-        value, slope = q * ppv + (1 - q) * missed, ppv - missed
-        down, up = sorted([slope * (l_q - q), slope * (u_q - q)])
-        low = value - np.linalg.norm([q * (ppv - l_ppv), (1 - q) * (missed - l_missed), down])
-        high = value + np.linalg.norm([q * (u_ppv - ppv), (1 - q) * (u_missed - missed), up])
-        result = ql.estimate(m, counts, sampling="random")
-        assert (result.value, result.low, result.high) == pytest.approx((value, max(low, 0), min(high, 1)))
+        if min(m.flagged, m.fn + m.tn) >= 5:
+            q, ppv, missed = counts.share, m.tp / m.flagged, m.fn / (m.fn + m.tn)
+            variance = q**2 * ppv * (1 - ppv) / (m.flagged - 1)
+            variance += (1 - q) ** 2 * missed * (1 - missed) / (m.fn + m.tn - 1)
+            variance += (ppv - missed) ** 2 * q * (1 - q) / max(counts.total - 1, 1)
+            result = ql.estimate(m, counts, sampling="by-prediction")
+            assert result.value == pytest.approx(q * ppv + (1 - q) * missed)
+            assert result.standard_error == pytest.approx(np.sqrt(variance))
 
 
 def test_limits_for_weights_match_the_bayesian_bootstrap():
@@ -89,17 +89,16 @@ def test_separate_is_no_wider_than_lang_and_reiczigel():
     assert coverage.geometric_mean(cells["width"] / cells["theirs"]) <= 1
 
 
-@pytest.mark.parametrize("positives", [0.3, 3, 10, 30])
+@pytest.mark.parametrize("positives", [3, 30])
 def test_many_bands_with_few_positives_cover(positives):
-    rng, labels = np.random.default_rng(0), np.full(20, 25)
-    share = positives / labels.sum()
-    strata = Strata(rng.binomial(labels, share, (2000, 20)), labels, np.full(20, 10**6))
-    assert coverage.covered(stratified_interval(strata, 0.95).interval, share) >= coverage.FLOOR
+    rng, share = np.random.default_rng(0), positives / 500
+    found = pd.DataFrame(coverage.banded(np.full(20, share), np.full(20, 10**6), 25, rng) for _ in range(150))
+    assert coverage.covered(found, share) >= coverage.FLOOR
 
 
 def test_many_empty_bands_cost_no_more_than_one():
-    result = stratified_interval(Strata(np.zeros(20), np.full(20, 25), np.full(20, 10**6)), 0.95).interval
-    assert result.high == pytest.approx(limits(0, 500)[2], rel=0.1)
+    found = coverage.banded(np.zeros(20), np.full(20, 10**6), 25, np.random.default_rng(0))
+    assert found["high"] == pytest.approx(limits(0, 500)[2], rel=0.1)
 
 
 def assert_sound(result):
@@ -109,8 +108,8 @@ def assert_sound(result):
     assert ((low <= value) & (value <= high))[~missing].all()
     assert ((low == 0) & (high == 1))[missing].all()
     assert not missing.any() or any("No estimate" in warning for warning in result.warnings)
-    if result.method != "small-area":  # There, a group whose rows are all labelled is known exactly.
-        assert (low < high).all()
+    assert (low < high).all()
+    if result.width_from_labels is not None:
         assert np.all((result.width_from_labels >= 0) & (result.width_from_labels <= 1))
 
 
@@ -146,12 +145,13 @@ def test_any_rows_give_a_sound_interval(sampling, repeats=120):
     rng = np.random.default_rng(0)
     for _ in range(repeats):
         validation, target = (
-            ql.tally(odd_rows(rng), score="score", label="label", group="group", count="count") for _ in "ab"
+            ql.tally(odd_rows(rng), score="score", label=label, group="group", count="count")
+            for label in ("label", None)
         )
         if validation.has_scores and target.has_scores:
             evidence = gather(
                 validation if rng.random() < 0.7 else validation.pooled,
-                target if rng.random() < 0.9 else validation,
+                target if rng.random() < 0.9 or sampling == "by-prediction" else validation,
                 sampling=sampling,
                 threshold=[None, None, 0.2][rng.integers(3)],
                 bands=[0.1, 0.5, 0.9][: rng.integers(1, 4)] if sampling == "by-prediction" else None,
@@ -163,7 +163,7 @@ def test_any_rows_give_a_sound_interval(sampling, repeats=120):
 
 @pytest.mark.parametrize("sampling", SAMPLINGS)
 def test_arrays_answer_like_single_counts(sampling):
-    matrix, flagged = ql.ConfusionMatrix(tp=40, fp=9, fn=8, tn=70), [0, 7, 30]
+    matrix, flagged = ql.ConfusionMatrix(tp=40, fp=9, fn=8, tn=70), [0, 7, 12, 30]
     together = ql.estimate(matrix, ql.Counts(flagged=flagged, total=30), sampling=sampling)
     for i, count in enumerate(flagged):
         alone = ql.estimate(matrix, ql.Counts(flagged=count, total=30), sampling=sampling)

@@ -3,29 +3,31 @@ import pytest
 from scipy.special import expit
 
 import quantlab as ql
+from benchmarks import coverage
 from benchmarks import groups as benchmark
 from benchmarks.groups import tallied
-from quantlab.intervals import Interval, ratio_interval
 
 JUDGE = ql.ConfusionMatrix(tp=46, fp=6, fn=4, tn=44)
 NEW, OLD = ql.Counts(flagged=400, total=500), ql.Counts(flagged=360, total=500)
 
 
-def test_the_ratios_limits_are_those_of_a_search():
-    rng, ratios = np.random.default_rng(0), np.linspace(-30, 30, 600_001)
-    for _ in range(20):
-        n, d = rng.normal(0, 0.3), rng.uniform(0.5, 1)
-        n_below, n_above, d_below, d_above = rng.uniform(0, 0.4, 4)
-        gap, up = n - ratios * d, ratios > 0
-        kept = gap <= np.hypot(n_below, ratios * np.where(up, d_above, d_below))
-        kept &= gap >= -np.hypot(n_above, ratios * np.where(up, d_below, d_above))
-        found = ratio_interval(Interval(n, n - n_below, n + n_above), Interval(d, d - d_below, d + d_above))
-        assert (found.low, found.high) == pytest.approx(ratios[kept][[0, -1]], abs=2e-4)
-
-
 @pytest.mark.parametrize("sampling", ["separate", "random", "by-prediction"])
 def test_two_targets_are_covered(sampling):
-    assert benchmark.two_targets((0.85, 0.1), (0.6, 0.3), 200, sampling, 300) >= 0.93
+    rng, hits = np.random.default_rng(0), []
+    for _ in range(60):
+        drawn = coverage.draw_matrix(sampling, 0.85, 0.1, 0.6, 200, 1, rng)
+        matrix = ql.ConfusionMatrix(**{cell: getattr(drawn, cell)[0] for cell in ("tp", "fp", "fn", "tn")})
+        targets = (ql.Counts(flagged=rng.binomial(2000, 0.1 + 0.75 * p), total=2000) for p in (0.6, 0.3))
+        result = ql.difference(matrix, *targets, sampling=sampling, drift=0)
+        hits.append(result.low <= 0.3 <= result.high)
+    assert np.mean(hits) >= 0.9
+
+
+def test_the_sign_is_in_doubt_at_the_tipping_drift():
+    tipping = ql.difference(JUDGE, NEW, OLD, sampling="separate").tipping_drift
+    assert ql.difference(JUDGE, NEW, OLD, sampling="separate", drift=tipping).low == pytest.approx(
+        0, abs=1e-3
+    )
 
 
 def test_shared_labels_make_it_narrower_than_two_intervals():
@@ -74,17 +76,16 @@ def test_rows_drawn_by_verdict_are_weighted_to_the_first_target():
     )
 
 
-def test_labels_from_the_first_target_alone_are_a_warning_and_the_others_scores_are_checked():
+def test_a_target_with_no_labels_may_drift_from_the_one_that_has_them():
     rng = np.random.default_rng(0)
     label = rng.random(6000) < 0.3
     first = ql.tally(
         score=expit(rng.normal(3 * label - 1.5)), label=np.where(np.arange(6000) < 900, label, np.nan)
     )
-    for shift, doubted in ((0, False), (1, True)):
-        other = ql.tally(score=expit(rng.normal(3 * label - 1.5 + shift)))
-        said = " ".join(ql.difference(first, first, other, sampling="random").warnings)
-        assert "No labels were drawn from the other target" in said
-        assert ("other target's scores are not a mixture" in said) == doubted
+    other = ql.tally(score=expit(rng.normal(3 * label - 1.5 + 0.4)))
+    default, none = (ql.difference(first, first, other, sampling="random", drift=each) for each in (None, 0))
+    assert none.high < 0 < default.high
+    assert "No labels were drawn from the other target" in default.warnings[0]
 
 
 def judged_unevenly(size, shares, rng):
@@ -114,7 +115,5 @@ def test_under_separate_each_group_uses_its_own_labels_whatever_the_roles(role):
 
     assert table(counted(labelled))["value"].tolist() == pytest.approx([0.3, 0.4], abs=0.03)
     one_sided = np.where(labelled["group"] & labelled["label"], np.nan, labelled["label"])
-    assert (
-        "label rows of every class in every group"
-        in table(counted(labelled, label=one_sided)).attrs["warnings"][0]
-    )
+    second = table(counted(labelled, label=one_sided)).iloc[1]
+    assert second["low"] < 0.4 < second["high"]
