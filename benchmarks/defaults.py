@@ -523,9 +523,13 @@ def with_one_matrix(labels, target):
     return judged(table, target.groupby("group")["label"].mean()[table["group"]].to_numpy()).astype(float)
 
 
-def one_matrix(repeats):
+def by_real_set():
     found = {name: with_one_matrix(labels, target) for name, labels, target in grouped_sets()}
-    found["all together"] = pd.concat(found.values())
+    return found | {"all together": pd.concat(found.values())}
+
+
+def one_matrix(repeats):
+    found = by_real_set()
     table = [
         {"set": name, "groups": len(each)} | shown(each.mean().drop("asks")) for name, each in found.items()
     ]

@@ -11,6 +11,9 @@ import pytest
 
 import quantlab as ql
 from benchmarks.common import ROOT
+from quantlab.plots import rollup
+from quantlab.plots.any_result import view_of
+from quantlab.plots.style import CORRECTED
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -84,6 +87,9 @@ WITHOUT_ONE_VALUE = {
         experiment="threshold",
         thresholds=[0.4, 0.6],
         methods=["count"],
+    ),
+    "methods by crossed group": lambda: ql.compare_methods(
+        SHARES.pooled, CROSSED.labelled, sampling="separate", experiment="groups", methods=["auto"]
     ),
     "methods by group": lambda: ql.compare_methods(
         SHARES, ENTITIES, sampling="separate", experiment="groups", methods=["count"]
@@ -165,6 +171,36 @@ def test_a_crossed_group_with_no_estimate_says_so_on_its_line():
     figure = ql.plot(table)
     (said,) = (trace for trace in figure.data if trace.text == "No estimate")
     assert [figure.layout.yaxis.ticktext[at] for at in said.y] == ["b · 2021"]
+
+
+@pytest.mark.parametrize("name", ["rollup", "topics"])
+def test_a_range_is_drawn_and_reported_without_its_value(name, report):
+    result = RESULTS[name]()
+    (value,), figures = np.ravel(result.value), [draw() for draw in view_of(result).figures.values()]
+    assert np.all(result.is_range) and "range" in " ".join(report(result).text).lower()
+    assert not {f"{value:.6g}", f"{value:.1%}"} & set(" ".join(report(result).text).split())
+    for figure in figures:
+        dots = [trace for trace in figure.data if "markers" in trace.mode and trace.marker.opacity != 0]
+        assert [
+            trace for trace in dots if trace.marker.color == CORRECTED.colour and pd.notna(trace.x).any()
+        ] == []
+        assert "only a range" in figure.to_json().lower()
+
+
+def test_a_method_with_no_estimate_gets_no_bar_beside_the_others():
+    useless = ql.ConfusionMatrix(tp=5, fp=5, fn=5, tn=5)
+    counts = ENTITIES.counts(by="group")
+    results = {
+        name: ql.rollup(each, counts, sampling="separate") for name, each in (("a", MATRIX), ("b", useless))
+    }
+    drawn = [trace for trace in rollup.methods(results, "a", None).data if trace.y[0] == "b"]
+    assert [(trace.mode, trace.text) for trace in drawn] == [("text", ("No estimate",))]
+
+
+def test_a_table_goes_by_its_kind_and_not_by_its_columns():
+    table = RESULTS["groups"]()
+    more = table.assign(best_rank=1, worst_rank=2, topic="tax", metric="recall", method="auto")
+    assert ql.plot(more).to_json() == ql.plot(table).to_json()
 
 
 def test_what_is_no_result_is_refused(tmp_path):

@@ -16,6 +16,7 @@ from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
 from quantlab.planning.result import Plan
 from quantlab.plots import classes, estimate, groups, methods, planning, rollup, systems, thresholds
+from quantlab.plots.dot_plots import without_ranges
 from quantlab.plots.report import Item, report
 from quantlab.results.cards import summary
 from quantlab.results.share import Difference, Estimate
@@ -23,6 +24,7 @@ from quantlab.simulation.experiments.scores import title
 
 _NUMBERS = ("raw", "value", "low", "high")
 _MOST_FIGURES = 20
+_BY_TOPIC = ("topics", "rollup topics")
 _KINDS: dict[str, tuple[str, tuple[str, ...], Callable[..., go.Figure]]] = {
     "groups": ("By group", _NUMBERS, groups.shares),
     "ranks": ("Ranking", (*_NUMBERS, "best_rank", "worst_rank"), systems.ranks),
@@ -99,7 +101,7 @@ def report_of(result: object, said: Sequence[str] = (), context: Sequence[Item] 
     items += [("figure", each) for each in list(view.figures.items())[:_MOST_FIGURES]]
     if len(view.figures) > _MOST_FIGURES:
         items.append(("detail", f"The first {_MOST_FIGURES} of {len(view.figures):,} figures are shown."))
-    items += [("table", each) for each in view.tables.items()]
+    items += [("table", (name, without_ranges(table))) for name, table in view.tables.items()]
     return report(f"quantlab: {view.title}", [*items, *context])
 
 
@@ -129,19 +131,14 @@ def _table_figures(table: pd.DataFrame) -> tuple[str, Figures]:
         raise InputError(
             f"The table has lost the columns {words.listed(missing)}. Pass it with all its columns."
         )
-    if table.attrs["kind"] == "experiment":
-        return name, _experiment_figures(table)
-    if "topic" in needed and by:
+    if table.attrs.get("experiment") == "groups":
+        return name, {
+            title(each): partial(methods.diagonal, table, each) for each in table["method"].unique()
+        }
+    if table.attrs["kind"] in _BY_TOPIC and by:
         topics = table.groupby("topic", sort=False)
         return "By group", {str(topic): partial(groups.shares, rows) for topic, rows in topics}
     return name, {name: partial(draw, table)}
-
-
-def _experiment_figures(table: pd.DataFrame) -> Figures:
-    if table.attrs["experiment"] == "groups":
-        return {title(name): partial(methods.diagonal, table, name) for name in table["method"].unique()}
-    measures = [name for name in ("coverage", "width", "mse", "correlation") if name in table]
-    return {"Each method's record": partial(methods.curves, table, measures)}
 
 
 def _own_words(result: object) -> list[Item]:
@@ -155,7 +152,7 @@ def _own_words(result: object) -> list[Item]:
 def _table_words(table: pd.DataFrame, said: Sequence[str]) -> list[Item]:
     about = table.attrs
     warnings = [*about.get("warnings", ())]
-    for column in table.columns.intersection(["error", "warnings"]) if "topics" in about["kind"] else ():
+    for column in table.columns.intersection(["error", "warnings"]) if about["kind"] in _BY_TOPIC else ():
         warnings += [
             f"{topic}: {text}" for topic, text in zip(table["topic"], table[column], strict=True) if text
         ]
@@ -170,5 +167,9 @@ def _table_words(table: pd.DataFrame, said: Sequence[str]) -> list[Item]:
         items.append(("setting", f"Threshold: {about['threshold']:.12g}"))
     if about.get("scope") == "rows":
         items.append(("setting", "The answer is for exactly the rows given."))
+    said = [
+        *said,
+        *(f"Note: {note}" for note in about.get("notes", ()) if not any(note in line for line in said)),
+    ]
     items += [("detail", line) for line in said if not any(text in line for _, text in items)]
     return items

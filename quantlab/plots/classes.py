@@ -40,6 +40,8 @@ def _by_group(table: pd.DataFrame) -> go.Figure:
         }
         for at, (name, rows) in enumerate(table.groupby("class", sort=False))
     ]
+    if len(lacking := table.loc[table["value"].isna(), "group"].map(style.text).unique()):
+        traces.append(dot_plots.words_at(lacking, [0.5] * len(lacking), dot_plots.NO_ESTIMATE))
     axis = style.share_axis("Corrected share", range=[0, 1])
     return style.figure(traces, barmode="stack", xaxis={"type": "category"}, yaxis=axis)
 

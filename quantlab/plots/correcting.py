@@ -10,12 +10,11 @@ from scipy.ndimage import distance_transform_edt
 from quantlab import words
 from quantlab.arrays import FloatArray
 from quantlab.plots import style
+from quantlab.plots.style import Part
 from quantlab.plots.theory import NAMES
 from quantlab.simulation import correcting
 from quantlab.simulation.correcting import Case
 from quantlab.theory import ESTIMATORS, Estimator
-
-Part = dict[str, Any]
 
 WAYS: dict[Estimator, str] = {
     "raw": "Raw count",
@@ -136,14 +135,8 @@ def _marks(swept: Case, case: Case, way: Estimator, raw: float, top: float) -> l
     """The raw count's level, the user's own number of labels, and where the formula is rough."""
     sizes = swept.labels
     marks: list[Part] = [
-        {"x": sizes[[0, -1]], "y": [raw] * 2, "name": "Raw MSE", "mode": "lines", "line": style.RAW.line(2)},
-        {
-            "x": [case.labels] * 2,
-            "y": [0, top],
-            "name": "Your labels",
-            "mode": "lines",
-            "line": style.GUIDE.line(2),
-        },
+        style.line(sizes[[0, -1]], [raw] * 2, style.RAW.line(2), name="Raw MSE"),
+        style.line([case.labels] * 2, [0, top], style.GUIDE.line(2), name="Your labels"),
     ]
     if way != "raw" and sizes[0] < (fewest := correcting.labels_to_pay(case, way)) < sizes[-1]:
         crossing = {
@@ -238,15 +231,7 @@ def blend(case: Case, way: Estimator, runs: int = 0) -> go.Figure:
         )
     ]
     least = _SQUARED * correcting.blend_error(case, way, best) ** 2
-    traces.append(
-        {
-            "x": [best],
-            "y": [least],
-            "mode": "markers",
-            "marker": style.CORRECTED.marker(16),
-            "cliponaxis": False,
-        }
-    )
+    traces.append(style.marks([best], [least], style.CORRECTED.marker(16)))
     if runs:
         tried, errors = correcting.simulated_blends(case, way, runs)
         traces.append(_simulated(tried, errors) | {"cliponaxis": False})

@@ -10,7 +10,7 @@ import pandas as pd
 from quantlab import words
 from quantlab.plots import style
 
-Trace = dict[str, Any]
+NO_ESTIMATE = "No estimate"
 RATES = (
     ("tpr", "True positive rate (α)", style.POSITIVE, -0.15),
     ("fpr", "False positive rate (β)", style.NEGATIVE, 0.15),
@@ -59,7 +59,7 @@ def names_axis(names: Iterable[object]) -> dict[str, Any]:
     }
 
 
-def bars(low: Any, high: Any, y: Any, look: style.Look, width: float = 8) -> Trace:
+def bars(low: Any, high: Any, y: Any, look: style.Look, width: float = 8) -> style.Part:
     """An interval on each line."""
     ends = {"x": style.segments(low, high), "y": style.segments(y, y)}
     # Plotly leaves room at an axis's ends for markers only, and a bar that touches the edge looks cut off.
@@ -75,7 +75,7 @@ def points(
     look: style.Look,
     shown: Callable[[float], str],
     limits: Sequence[str] = (),
-) -> Trace:
+) -> style.Part:
     """A dot for each row's `column`. Its hover has the row's `group`, and with `limits` its number of labels."""
     hovers = [
         f"{style.text(row['group'])}<br>{title}: {shown(row[column])}"
@@ -83,25 +83,43 @@ def points(
         + (f"<br>{words.rows(row['labels'], 'label')}" if limits and "labels" in row else "")
         for row in table.to_dict("records")
     ]
-    marks = {"mode": "markers", "marker": look.marker(11), "hovertext": hovers, "hoverinfo": "text"}
-    return {"x": table[column].to_numpy(float), "y": y, "name": title, **marks}
+    return style.marks(
+        table[column].to_numpy(float), y, look.marker(11), name=title, hovertext=hovers, hoverinfo="text"
+    )
 
 
-def estimates(table: pd.DataFrame, y: np.ndarray, title: str, look: style.Look) -> list[Trace]:
-    """Each row's `value` on its interval, or the words "No estimate" in place of both."""
+def estimates(table: pd.DataFrame, y: np.ndarray, title: str, look: style.Look) -> list[style.Part]:
+    """Each row's `value` on its interval. Words stand in for the dot of a range, and for both with no estimate."""
     known, shown = table["value"].notna().to_numpy(), unit(table.attrs.get("bounds"))
+    dotted = without_ranges(table)
     traces = [
         bars(table["low"][known], table["high"][known], y[known], look) | {"showlegend": False},
-        points(without_ranges(table), "value", y, title, look, shown, ("low", "high")),
+        points(dotted, "value", y, title, look, shown, ("low", "high")),
     ]
+    is_range = known & dotted["value"].isna().to_numpy()
     if not known.all():
-        middle = (table["low"].min() + table["high"].max()) / 2
-        words_only = {"mode": "text", "text": "No estimate", "hoverinfo": "skip", "showlegend": False}
-        traces.append({"x": np.full((~known).sum(), middle), "y": y[~known], **words_only})
+        drawn = table[known] if known.any() else table
+        middle = (drawn["low"].min() + drawn["high"].max()) / 2
+        traces.append(words_at(np.full((~known).sum(), middle), y[~known], NO_ESTIMATE))
+    if is_range.any():
+        middles = (table["low"] + table["high"])[is_range] / 2
+        traces.append(words_at(middles, y[is_range] - 0.35, "Only a range"))
     return traces
 
 
-def raw_and_corrected(table: pd.DataFrame, raw: str = "Raw", truth: str = "True") -> list[Trace]:
+def words_at(x: Any, y: Any, text: str | list[str]) -> style.Part:
+    return {
+        "type": "scatter",
+        "x": x,
+        "y": y,
+        "mode": "text",
+        "text": text,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def raw_and_corrected(table: pd.DataFrame, raw: str = "Raw", truth: str = "True") -> list[style.Part]:
     """`estimates`, with `raw` and any `truth` between the bars and the dots."""
     y, shown = np.arange(len(table)), unit(table.attrs.get("bounds"))
     intervals, *corrected = estimates(table, y, "Corrected", style.CORRECTED)

@@ -122,19 +122,14 @@ def error_rates(rates: ErrorRates, most: int = 60, *, column: str = "") -> go.Fi
         data = rows.assign(group=rows["group"].astype(str).map(titles).map(style.text))[
             ["group", "value", "low", "high", "rows"]
         ]
+        ends = style.segments(x, x), style.segments(rows["low"], rows["high"])
+        hover = {
+            "customdata": data.to_numpy(),
+            "hovertemplate": f"%{{customdata[0]}}<br>{_RANGE} of %{{customdata[4]}} rows",
+        }
         traces += [
-            {
-                "x": style.segments(x, x),
-                "y": style.segments(rows["low"], rows["high"]),
-                "mode": "lines",
-                "hoverinfo": "skip",
-            }
-            | {"line": {"color": look.fill(0.55), "width": 2}, "showlegend": False},
-            {"x": x, "y": rows["value"].to_numpy(), "mode": "markers", "marker": look.marker(), "name": title}
-            | {
-                "customdata": data.to_numpy(),
-                "hovertemplate": f"%{{customdata[0]}}<br>{_RANGE} of %{{customdata[4]}} rows",
-            },
+            style.line(*ends, {"color": look.fill(0.55), "width": 2}, hoverinfo="skip", showlegend=False),
+            style.marks(x, rows["value"].to_numpy(), look.marker(), name=title, **hover),
         ]
         if len(rows):
             level = {"y0": rates.overall[rate], "y1": rates.overall[rate], "line": look.line(1.5)}

@@ -11,11 +11,21 @@ from quantlab import words
 from quantlab.arrays import FloatArray, IntArray, generator
 from quantlab.counts import ConfusionMatrix
 from quantlab.plots import style
-from quantlab.plots.style import CORRECTED, GUIDE, NEGATIVE, POSITIVE, RAW, TRUTH, Look
+from quantlab.plots.style import (
+    CORRECTED,
+    GUIDE,
+    NEGATIVE,
+    POSITIVE,
+    RAW,
+    TRUTH,
+    Look,
+    Part,
+    line,
+    marks,
+    segments,
+)
 from quantlab.results.share import Estimate
 from quantlab.simulation.lessons import LARGEST, Studies, Tuning
-
-Part = dict[str, Any]
 
 _TRIANGLE = [(-0.45, 0.4), (0, -0.42), (0.45, 0.4)]
 _SQUARE = [(-0.36, -0.36), (0.36, -0.36), (0.36, 0.36), (-0.36, 0.36)]
@@ -54,19 +64,6 @@ def _note(text: str, x: float | None, y: float, anchor: str = "left", axis: str 
     return {"text": text, "showarrow": False, "font": {"size": 16}} | across | place | more
 
 
-def _line(x: ArrayLike, y: ArrayLike, line: Part, **more: Any) -> Part:
-    return {"x": x, "y": y, "mode": "lines", "line": line, **more}
-
-
-def _marks(x: Any, y: Any, marker: Part, **more: Any) -> Part:
-    return {"x": x, "y": y, "mode": "markers", "marker": marker, "cliponaxis": False, **more}
-
-
-def _apart(*corners: ArrayLike) -> FloatArray:
-    """One coordinate of many separate shapes in one trace, from an array for each corner."""
-    return np.column_stack(np.broadcast_arrays(*corners, np.nan)).ravel()
-
-
 def _icons(
     matrix: ConfusionMatrix, x: ArrayLike, y: ArrayLike, *, counted: bool
 ) -> tuple[list[Part], list[Part]]:
@@ -81,12 +78,12 @@ def _icons(
         places = np.column_stack([x, y])[kinds == cell].tolist()
         if counted or places:
             name = f"<b>{len(places)}</b> {name}" if counted else name
-            traces.append(_marks([None], [None], look.marker(13), name=name))
+            traces.append(marks([None], [None], look.marker(13), name=name))
         corners = ("L".join(f"{a + across:g},{b + down:g}" for across, down in outline) for a, b in places)
-        line = {"color": look.colour, "width": 0 if opacity else 1.5}
+        edge = {"color": look.colour, "width": 0 if opacity else 1.5}
         path = "".join(f"M{each}Z" for each in corners)
         shapes.append(
-            {"type": "path", "path": path, "fillcolor": look.fill(opacity), "line": line, "opacity": 1}
+            {"type": "path", "path": path, "fillcolor": look.fill(opacity), "line": edge, "opacity": 1}
         )
     return traces, shapes
 
@@ -111,10 +108,10 @@ def running_counts(sizes: IntArray, shares: FloatArray, flagged: float, truth: f
     ends, above = [10, LARGEST], flagged >= truth
     return _figure(
         [
-            _line(ends, [truth] * 2, TRUTH.line(3)),
-            _line(ends, [flagged] * 2, RAW.line(2), fill="tonexty", fillcolor=style.BIAS.fill(0.15)),
-            *(_line(sizes, study, {"color": RAW.fill(0.55), "width": 1.5}) for study in shares),
-            _marks([sizes[-1]] * len(shares), shares[:, -1], RAW.marker(10)),
+            line(ends, [truth] * 2, TRUTH.line(3)),
+            line(ends, [flagged] * 2, RAW.line(2), fill="tonexty", fillcolor=style.BIAS.fill(0.15)),
+            *(line(sizes, study, {"color": RAW.fill(0.55), "width": 1.5}) for study in shares),
+            marks([sizes[-1]] * len(shares), shares[:, -1], RAW.marker(10)),
         ],
         xaxis={
             "title": "Rows counted so far",
@@ -138,24 +135,23 @@ def two_optima(tuned: Tuning, others: Sequence[Tuning]) -> go.Figure:
     """F1 above and the count's error below, over the threshold; `others` show where the best one moves."""
     cuts, f1, best, look = tuned.thresholds, tuned.for_f1, tuned.for_counting, style.OTHERS[1]
     top = min(1.5 * tuned.prevalence, 0.25)
-    traces = [_line(cuts, each.error, GUIDE.line(1.5)) for each in others]
+    traces = [line(cuts, each.error, GUIDE.line(1.5)) for each in others]
     traces += [
-        _line(cuts, tuned.f1, look.line(3) | {"dash": "solid"}, yaxis="y2"),
-        _line(cuts, tuned.error, RAW.line(3) | {"dash": "solid"}),
-        _marks([cuts[f1]], [tuned.f1[f1]], look.marker(15), yaxis="y2"),
-        _marks([cuts[f1]], [tuned.error[f1]], look.marker(15)),
-        _marks([cuts[best]], [tuned.error[best]], CORRECTED.marker(15)),
-        *(_marks([cuts[o.for_counting]], [o.error.min()], GUIDE.marker(10)) for o in others),
+        line(cuts, tuned.f1, look.line(3) | {"dash": "solid"}, yaxis="y2"),
+        line(cuts, tuned.error, RAW.line(3) | {"dash": "solid"}),
+        marks([cuts[f1]], [tuned.f1[f1]], look.marker(15), yaxis="y2"),
+        marks([cuts[f1]], [tuned.error[f1]], look.marker(15)),
+        marks([cuts[best]], [tuned.error[best]], CORRECTED.marker(15)),
+        *(marks([cuts[o.for_counting]], [o.error.min()], GUIDE.marker(10)) for o in others),
     ]
-    rule = {"type": "line", "yref": "paper", "y0": 0}
     return _figure(
         traces,
         xaxis={"title": "Threshold", "range": [0, 1], "showgrid": False},
         yaxis={"title": "Count's error", "tickformat": ".1~%", "range": [0, top], "domain": [0, 0.58]},
         yaxis2={"title": "F1", "range": [0, 1], "domain": [0.68, 1], "dtick": 0.5},
         shapes=[
-            rule | {"x0": cuts[f1], "x1": cuts[f1], "y1": 1, "line": look.line(2)},
-            rule | {"x0": cuts[best], "x1": cuts[best], "y1": 0.6, "line": CORRECTED.line(2)},
+            style.upright(cuts[f1], look.line(2)),
+            style.upright(cuts[best], CORRECTED.line(2)) | {"y1": 0.6},
         ],
         annotations=[
             _note(f"<b>Best for F1: {cuts[f1]:.2f}</b>", cuts[f1], 1, "center", "paper"),
@@ -176,11 +172,11 @@ def hundred_intervals(studies: Studies) -> go.Figure:
     ):
         missed = studies.missed(interval)
         for which, colour, width in ((~missed, CORRECTED.fill(0.6), 2), (missed, RAW.colour, 2.5)):
-            x, limits = number[which], _apart(interval.low[which], interval.high[which])
-            traces.append(_line(_apart(x, x), limits, {"color": colour, "width": width}, yaxis=axis))
+            x, limits = number[which], segments(interval.low[which], interval.high[which])
+            traces.append(line(segments(x, x), limits, {"color": colour, "width": width}, yaxis=axis))
         traces += [
-            _marks(number[missed], interval.value[missed], RAW.marker(7), yaxis=axis),
-            _line([-1, len(number)], [studies.truth] * 2, TRUTH.line(3), yaxis=axis),
+            marks(number[missed], interval.value[missed], RAW.marker(7), yaxis=axis),
+            line([-1, len(number)], [studies.truth] * 2, TRUTH.line(3), yaxis=axis),
         ]
         notes.append(_note(f"<b>{name}: {missed.sum()} of {len(number)} miss</b>", None, y, axis="paper"))
     highest = max(studies.naive.high.max(), studies.corrected.high.max())
@@ -217,18 +213,18 @@ def two_formulas(
         for cell, (name, look, _, opacity) in _CELLS.items()
     ]
     notes = [_note(name, None, row - 0.22) for row, name in enumerate(matrices)]
-    traces.append(_line([truth] * 2, [-0.15, 1.45], TRUTH.line(3), showlegend=False, **lower))
+    traces.append(line([truth] * 2, [-0.15, 1.45], TRUTH.line(3), showlegend=False, **lower))
     for row, (name, (result, applies)) in enumerate(estimates.items()):
         look, verdict = (CORRECTED, "applies") if applies else (RAW, "does not apply")
         traces += [
-            _line(
+            line(
                 [result.low, result.high],
                 [row] * 2,
                 look.line(4) | {"dash": "solid"},
                 showlegend=False,
                 **lower,
             ),
-            _marks([result.value], [row], look.marker(15), showlegend=False, **lower),
+            marks([result.value], [row], look.marker(15), showlegend=False, **lower),
         ]
         title = f"{name} {verdict}: <b>{words.percent(result.value)}</b>"
         notes.append(_note(title, None, row - 0.15, "right", "y2"))
@@ -265,9 +261,9 @@ def companies(paragraphs: ConfusionMatrix, shares: Sequence[float], everyone: st
     legend, icons = _icons(paragraphs, x, y, counted=False)
     wrong = np.flatnonzero((paragraphs.positives == 0) & (paragraphs.flagged > 0))
     end, upper, lower = lengths[wrong] - 0.4, wrong - 0.46, wrong + 0.46
-    frames = _line(
-        _apart(-0.55, end, end, -0.55, -0.55),
-        _apart(upper, upper, lower, lower, upper),
+    frames = line(
+        segments(-0.55, end, end, -0.55, -0.55),
+        segments(upper, upper, lower, lower, upper),
         {"color": RAW.colour, "width": 1},
         fill="toself",
         fillcolor=RAW.fill(0.12),
@@ -316,8 +312,8 @@ def dartboards(errors: Mapping[str, FloatArray]) -> go.Figure:
         shown = darts / np.sqrt(2) * np.minimum(1, 1.04 * reach / np.maximum(off, 1e-9))[:, None]
         marker = look.marker(15 if few else 5) | {"opacity": 1 if few else 0.5}
         traces += [
-            _marks(shown[:, 0], shown[:, 1], marker, xaxis=x, yaxis=y),
-            _marks([0], [0], TRUTH.marker(14) | {"line": {"color": "white", "width": 1.5}}, xaxis=x, yaxis=y),
+            marks(shown[:, 0], shown[:, 1], marker, xaxis=x, yaxis=y),
+            marks([0], [0], TRUTH.marker(14) | {"line": {"color": "white", "width": 1.5}}, xaxis=x, yaxis=y),
         ]
         ring: Part = {"type": "circle", "xref": x, "yref": y, "layer": "below", "fillcolor": GUIDE.fill(0.07)}
         ring["line"] = {"color": GUIDE.fill(0.6), "width": 1}

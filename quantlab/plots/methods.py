@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 from quantlab import words
 from quantlab.methods.registry import METHODS
 from quantlab.plots import style
+from quantlab.plots.estimate import Line, side_by_side
 from quantlab.results.share import Estimate
 from quantlab.simulation.experiments.compare import EXPERIMENTS
 from quantlab.simulation.experiments.scores import chance_band, covered, title
@@ -43,52 +44,23 @@ def look(method: str) -> style.Look:
 
 def forest(estimates: Mapping[str, Estimate]) -> go.Figure:
     """Each method's share and interval, one above the other, against the raw share."""
-    traces = [
-        {
-            "x": [found.value],
-            "y": [title(method)],
-            "mode": "markers",
-            "marker": look(method).marker(11),
-            "error_x": {
-                "array": [found.high - found.value],
-                "arrayminus": [found.value - found.low],
-                "color": look(method).colour,
-                "thickness": 2.5,
-            },
-            "hovertemplate": f"{title(method)}: {words.percent(found.value)} ({words.percent(found.low)} to "
-            f"{words.percent(found.high)})<extra></extra>",
-        }
-        for method, found in estimates.items()
-    ]
-    first = next(iter(estimates.values()))
-    return style.figure(
-        traces,
-        height=120 + 38 * len(traces),
-        meta={"least_width": 480},
-        showlegend=False,
-        xaxis=style.share_axis(
-            f"Share, with its {words.level(first.confidence_level)} interval", zeroline=False
-        ),
-        yaxis={"autorange": "reversed", "showgrid": False},
-        **_marked(first.raw, f"Raw share, {words.percent(first.raw)}", style.RAW),
-    )
+    lines = [Line.of(found, title(method), look(method)) for method, found in estimates.items()]
+    return side_by_side(lines, next(iter(estimates.values())), "rows")
 
 
-def _marked(x: float, label: str, drawn: style.Look) -> dict[str, list[dict[str, Any]]]:
-    """A named vertical line through the whole figure."""
-    line = {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": drawn.line(1.5)}
-    name = {"x": x, "y": 1, "yref": "paper", "yanchor": "bottom", "text": label, "showarrow": False}
-    return {"shapes": [line], "annotations": [name]}
-
-
-def curves(table: pd.DataFrame, measures: Sequence[str]) -> go.Figure:
+def curves(table: pd.DataFrame, measures: Sequence[str] = ()) -> go.Figure:
     """A table from `compare_methods`: a panel for each measure and a line for each method."""
     about = table.attrs
+    measures = measures or (
+        ["correlation"] if about["experiment"] == "correlation" else ["coverage", "width", "mse"]
+    )
     setting = EXPERIMENTS[about["experiment"]]
-    layout: dict[str, Any] = {"shapes": [], "annotations": []}
+    layout: dict[str, Any] = {"shapes": []}
     if setting == "prevalence":
         at = about["validation_prevalence"]
-        layout |= _marked(at, f"Labelled rows, {words.percent(at)}", style.GUIDE)
+        layout["shapes"].append(
+            style.upright(at, style.GUIDE.line(1.5), f"Labelled rows, {words.percent(at)}")
+        )
     traces, named = [], set()
     for i, measure in enumerate(measures):
         axis, top = f"y{i + 1}" if i else "y", 1 - i / len(measures)
@@ -106,12 +78,6 @@ def curves(table: pd.DataFrame, measures: Sequence[str]) -> go.Figure:
         height=max(190 + 210 * len(measures), 480),
         xaxis=_AXES[setting] | {"anchor": axis, "zeroline": False} | single,
         hovermode="x unified",
-        legend={
-            "orientation": "h",
-            "x": 0,
-            "y": 1.05 if setting == "prevalence" else 1.01,
-            "yanchor": "bottom",
-        },
         **layout,
     )
 
@@ -144,17 +110,10 @@ def diagonal(table: pd.DataFrame, method: str) -> go.Figure:
     """One method's estimates against the true shares. Crosses mark intervals that miss."""
     rows, drawn = table[(table["method"] == method) & table["value"].notna()], look(method)
     top = min(1.05 * np.nanmax([*table["truth"], *table["value"], 1e-6]), 1)
-    gaps = np.full(len(rows), np.nan)
-    traces: list[dict[str, Any]] = [
-        {"x": [0, top], "y": [0, top], "line": style.TRUTH.line(2), "mode": "lines", "name": "Truth"},
-        {
-            "x": np.column_stack([rows["truth"], rows["truth"], gaps]).ravel(),
-            "y": np.column_stack([rows["low"], rows["high"], gaps]).ravel(),
-            "mode": "lines",
-            "line": {"color": drawn.fill(0.3), "width": 1},
-            "hoverinfo": "skip",
-            "showlegend": False,
-        },
+    ends = style.segments(rows["truth"], rows["truth"]), style.segments(rows["low"], rows["high"])
+    traces = [
+        style.line([0, top], [0, top], style.TRUTH.line(2), name="Truth"),
+        style.line(*ends, {"color": drawn.fill(0.3), "width": 1}, hoverinfo="skip", showlegend=False),
     ]
     for hit, name, symbol in ((True, "Covered", "circle"), (False, "Missed", "x-thin-open")):
         part = rows[covered(rows) == hit]

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from quantlab.analyses.rollups.result import Rollup
 from quantlab.plots import style
+from quantlab.plots.estimate import Line, side_by_side
 
 _LOOKS = {
     "truth": style.TRUTH,
@@ -64,21 +65,8 @@ def runs(table: pd.DataFrame, expected: tuple[float, ...]) -> go.Figure:
     for row, (column, mean) in enumerate(zip(table, expected, strict=True)):
         look, shared = _LOOKS[column], {"name": _NAMES[column], "hovertemplate": "%{x:.3~p}"}
         traces += [
-            shared
-            | {
-                "x": table[column].to_numpy(),
-                "y": spread - row,
-                "mode": "markers",
-                "marker": look.marker(6),
-                "opacity": 0.6,
-            },
-            shared
-            | {
-                "x": [mean] * 2,
-                "y": [-0.45 - row, 0.45 - row],
-                "mode": "lines",
-                "line": {"color": look.colour, "width": 4},
-            },
+            style.marks(table[column].to_numpy(), spread - row, look.marker(6), opacity=0.6, **shared),
+            style.line([mean] * 2, [-0.45 - row, 0.45 - row], {"color": look.colour, "width": 4}, **shared),
         ]
     names = {
         "tickvals": [0, -1, -2],
@@ -158,79 +146,40 @@ def correlations(table: pd.DataFrame) -> go.Figure:
 
 def methods(results: Mapping[str, Rollup], trusted: str, truth: float | None) -> go.Figure:
     """Each method's interval, by its title, with the `trusted` one in colour."""
-    traces: list[dict[str, Any]] = []
-    for title, result in results.items():
-        look = style.CORRECTED if title == trusted else style.GUIDE
-        shared = {"name": title, "showlegend": False, "hovertemplate": "%{x:.3~p}"}
-        name = f"<b>{title}</b>" if title == trusted else title
-        traces += [
-            shared
-            | {
-                "x": [result.low, result.high],
-                "y": [name] * 2,
-                "mode": "lines",
-                "line": {"color": look.fill(0.5), "width": 10},
-            },
-            shared
-            | {
-                "x": [None if result.is_range else result.value],
-                "y": [name],
-                "mode": "markers",
-                "marker": look.marker(14),
-            },
-        ]
-    marks = [
-        ("Raw", result.raw, style.RAW),
-        *([] if truth is None else [("True, from the target's own labels", truth, style.TRUTH)]),
+    lines = [
+        Line.of(result, f"<b>{title}</b>") if title == trusted else Line.of(result, title, style.GUIDE)
+        for title, result in results.items()
     ]
-    shapes = [
-        {
-            "type": "line",
-            "x0": x,
-            "x1": x,
-            "yref": "paper",
-            "y0": 0,
-            "y1": 1,
-            "line": look.line(),
-            "name": name,
-            "showlegend": True,
-        }
-        for name, x, look in marks
-    ]
-    xaxis = style.share_axis("Share of entities that are positive", showgrid=True, rangemode="nonnegative")
-    return style.figure(
-        traces,
-        height=150 + 48 * len(results),
-        xaxis=xaxis,
-        yaxis={"autorange": "reversed"},
-        shapes=shapes,
-        showlegend=True,
-    )
+    return side_by_side(lines, results[trusted], "entities", truth)
 
 
 def by_length(table: pd.DataFrame) -> go.Figure:
-    """The raw and corrected share among entities of each length."""
+    """The raw share among entities of each length, and the corrected one unless that is only a range or none."""
     names = [
         "–".join(f"{end:,}" for end in dict.fromkeys((row.shortest, row.longest))) + f"<br>({row.entities:,})"
         for row in table.itertuples()
     ]
-    traces = [
-        {
-            "x": names,
-            "y": table[column].to_numpy(),
-            "name": name,
-            "mode": "lines+markers",
-            "line": look.line(),
-            "marker": look.marker(),
-        }
-        | {
-            "customdata": table["entities"].to_numpy(),
-            "hovertemplate": "%{y:.3~p} of %{customdata:,} entities",
-        }
-        for column, name, look in (("raw", "Raw", style.RAW), ("value", "Corrected", style.CORRECTED))
-    ]
-    xaxis = {
-        "title": {"text": "Rows in an entity (number of entities)"},
-        "type": "category",
+    series = [("raw", "Raw", style.RAW), ("value", "Corrected", style.CORRECTED)]
+    if table["is_range"].any() or table["value"].hasnans:
+        lack = "is only a range" if table["is_range"].any() else "has no estimate"
+        series = [("raw", f"Raw (the corrected share {lack})", style.RAW)]
+    hover = {
+        "customdata": table["entities"].to_numpy(),
+        "hovertemplate": "%{y:.3~p} of %{customdata:,} entities",
     }
-    return style.figure(traces, xaxis=xaxis, yaxis=style.share_axis("Share of entities", rangemode="tozero"))
+    traces = [
+        style.marks(
+            names,
+            table[column].to_numpy(),
+            look.marker(),
+            mode="lines+markers",
+            line=look.line(),
+            name=name,
+            **hover,
+        )
+        for column, name, look in series
+    ]
+    xaxis = {"title": {"text": "Rows in an entity (number of entities)"}, "type": "category"}
+    return style.figure(
+        traces, xaxis=xaxis, yaxis=style.share_axis("Share of entities", rangemode="tozero"), showlegend=True
+    )

@@ -12,6 +12,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+Part = dict[str, Any]
+"""A trace, a shape or a piece of the layout."""
+
 
 @dataclass(frozen=True)
 class Look:
@@ -78,9 +81,25 @@ def text(name: object) -> str:
     return html.escape(str(name), quote=False).replace("%{", "%&#123;")
 
 
-def segments(starts: Any, ends: Any) -> np.ndarray:
-    """One coordinate of a trace that draws a separate line from each start to its end."""
-    return np.column_stack([starts, ends, np.full(len(starts), np.nan)]).ravel()
+def line(x: Any, y: Any, stroke: Part, **more: Any) -> Part:
+    """A trace that joins its points."""
+    return {"x": x, "y": y, "mode": "lines", "line": stroke, **more}
+
+
+def marks(x: Any, y: Any, marker: Part, **more: Any) -> Part:
+    """A trace of separate points, which show whole at an axis's end."""
+    return {"x": x, "y": y, "mode": "markers", "marker": marker, "cliponaxis": False, **more}
+
+
+def upright(x: float, stroke: Part, name: str = "") -> Part:
+    """A shape: a vertical line through the whole figure, which is in the legend if it has a name."""
+    place = {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+    return {"type": "line", **place, "line": stroke, "name": name, "showlegend": bool(name)}
+
+
+def segments(*corners: Any) -> np.ndarray:
+    """One coordinate of many separate lines in one trace, from an array for each of their corners."""
+    return np.column_stack(np.broadcast_arrays(*corners, np.nan)).ravel()
 
 
 def share_axis(title: str, **options: Any) -> dict[str, Any]:

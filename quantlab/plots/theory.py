@@ -63,7 +63,7 @@ def _axis(surface: Surface, name: str) -> dict[str, Any]:
     return style.share_axis(NAMES[name], showgrid=False, zeroline=False, **scale)
 
 
-def error_lines(x: Any, bias: Any, variance: Any, mse: Any, **placing: Any) -> list[dict[str, Any]]:
+def error_lines(x: Any, bias: Any, variance: Any, mse: Any) -> list[dict[str, Any]]:
     """MSE and its two parts."""
     parts = (
         ("MSE", mse, style.RAW, 4),
@@ -71,15 +71,7 @@ def error_lines(x: Any, bias: Any, variance: Any, mse: Any, **placing: Any) -> l
         ("Variance", variance, style.VARIANCE, 2),
     )
     return [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "x": x,
-            "y": np.broadcast_to(y, np.shape(x)),
-            "name": name,
-            "line": look.line(width),
-            **placing,
-        }
+        style.line(x, np.broadcast_to(y, np.shape(x)), look.line(width), name=name)
         for name, y, look, width in parts
     ]
 

@@ -26,45 +26,23 @@ def _along(point: OperatingPoint) -> tuple[str, dict[str, Any]]:
 
 
 def _line(x: Any, y: Any, name: str, look: style.Look, **options: Any) -> dict[str, Any]:
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "x": np.asarray(x),
-        "y": np.asarray(y),
-        "name": name,
-        "line": look.line(),
-        **options,
-    }
+    return style.line(np.asarray(x), np.asarray(y), look.line(), name=name, **options)
 
 
 def _marks(marks: pd.DataFrame, x: str, y: str, **options: Any) -> list[dict[str, Any]]:
+    outline = {"line": {"color": "white", "width": 1}}
     return [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": [row[x]],
-            "y": [row[y]],
-            "name": name,
-            "cliponaxis": False,
-            **options,
-        }
-        | {"marker": _LOOKS[name].marker(15) | {"line": {"color": "white", "width": 1}}}
+        style.marks([row[x]], [row[y]], _LOOKS[name].marker(15) | outline, name=name, **options)
         for name, row in marks[::-1].iterrows()
     ]
 
 
 def _band(point: OperatingPoint, x: str) -> list[dict[str, Any]]:
     near = point.sweep[x][point.sweep["near_best"]]
-    band = {
-        "type": "rect",
-        "x0": near.min(),
-        "x1": near.max(),
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "layer": "below",
-    }
-    return [band | {"fillcolor": style.CORRECTED.fill(), "line": {"width": 0}}]
+    return [
+        style.upright(near.min(), {"width": 0})
+        | {"type": "rect", "x1": near.max(), "fillcolor": style.CORRECTED.fill()}
+    ]
 
 
 def errors(point: OperatingPoint, marks: pd.DataFrame) -> go.Figure:

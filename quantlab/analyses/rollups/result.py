@@ -82,6 +82,7 @@ class Rollup(Estimate):
                 "entities": count,
                 "raw": bands["raw"].sum() / count,
                 "value": bands["probability"].agg(pd.Series.sum, skipna=False) / count,
+                "is_range": self.is_range,
             }
         ).reset_index(drop=True)
 

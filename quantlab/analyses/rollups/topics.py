@@ -109,6 +109,8 @@ def topic_row(topic: str, outcome: Outcome) -> dict[str, Any]:
         return {
             "topic": topic,
             **dict.fromkeys(COLUMNS, np.nan),
+            "low": 0.0,
+            "high": 1.0,
             "is_range": False,
             "method": "",
             "error": str(outcome),

@@ -25,6 +25,8 @@ BASELINES = {
 }
 """What experiments add to the methods, for comparison."""
 FEWEST_TO_RANK = 100
+MOST_MISSING = 0.01
+"""A method that leaves more of the groups without an estimate is not ranked, since those are the hard ones."""
 _ROUNDING = 1e-9
 Answers = dict[str, Any]
 """Arrays over groups (`group`, `total`, `truth`, `value`, `low`, `high`), and one `note`."""
@@ -113,7 +115,7 @@ def chance_band(confidence_level: float, groups: float) -> tuple[float, float]:
 
 
 def standings(table: pd.DataFrame) -> pd.DataFrame:
-    """One row for each method that always gave an estimate, best first.
+    """One row for each method that nearly always gave an estimate, best first.
 
     Those whose coverage is within chance of the level, or above it, come first, narrowest first. The rest
     follow by coverage. Settings are averaged, except thresholds, of which the one in use counts.
@@ -125,7 +127,7 @@ def standings(table: pd.DataFrame) -> pd.DataFrame:
     elif about["experiment"] == "threshold":
         table = table[np.isclose(table["threshold"], about["threshold"], rtol=1e-14, atol=0)]
     means = table[table["method"].isin(METHODS)].groupby("method", sort=False).mean(numeric_only=True)
-    means = means[means["missing"] == 0]
+    means = means[means["missing"] <= MOST_MISSING * (means["groups"] + means["missing"])]
     least = [chance_band(about["confidence_level"], groups)[0] for groups in means["groups"]]
     ranked = means.assign(rmse=np.sqrt(means["mse"]), covers=means["coverage"] >= least)
     order = np.lexsort((ranked["width"], -ranked["coverage"].where(~ranked["covers"], 2)))
@@ -138,7 +140,7 @@ def verdict(table: pd.DataFrame) -> tuple[str, str]:
         return _best_correlation(table)
     ranked, level = standings(table), words.level(table.attrs["confidence_level"])
     if ranked.empty:
-        return "No method gave an estimate for every group.", "The table's notes say why."
+        return "No method gave an estimate for nearly every group.", "The table's notes say why."
     if table.attrs["rows"] < FEWEST_TO_RANK:
         rows = words.rows(table.attrs["rows"], "labelled row")
         return "There are too few labels to rank the methods.", f"They are scored on only {rows}."
