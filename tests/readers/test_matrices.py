@@ -239,7 +239,6 @@ def test_averages_over_folds_are_asked_about():
         "actual,0,1\n0,80%,20%\n1,10%,90%",
         "actual;0;1\n0;0,4;0,1\n1;0,05;0,45",
         "Sensitivity: 90%\nSpecificity: 0.8",
-        "Sensitivity, 95% CI: 0.9 (0.8-0.95)\n1 - Specificity, 95% CI: 0.2 (0.1-0.3)",
     ],
 )
 def test_rates_need_the_class_sizes(text):

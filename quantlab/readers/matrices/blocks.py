@@ -1,361 +1,317 @@
-"""Find blocks of counts in lines of cells, with their class labels and totals or bare."""
+"""Find blocks of counts in lines of cells: under a header with a label for each row, or bare."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import product
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
 
-import numpy as np
-
-from quantlab.errors import InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.limits import MAX_CLASSES
 from quantlab.readers.matrices import axes
-from quantlab.readers.matrices.found import Found
+from quantlab.readers.matrices.accounting import has_number, is_gap, is_margin, sorted_out
+from quantlab.readers.matrices.found import Found, is_fraction, titled
 from quantlab.readers.matrices.grids import Lines
-from quantlab.readers.matrices.sizes import names_sizes
-from quantlab.readers.matrices.titles import titled
-from quantlab.readers.values import column_of, is_number, numbers
-from quantlab.readers.vocabulary import class_key, side
+from quantlab.readers.matrices.named import has_cell_names
+from quantlab.readers.values import is_number
+from quantlab.readers.vocabulary import Side, class_key, side
 
 MAX_LINES = 2_000
+_LABEL_CELLS = 5
 _LISTED = re.compile(r"(?i)([^:=]*\b(rows|col(?:umn)?s)\b[^:=]*|\W*(?:class|label)[\w ]*)[:=]\t*(.+)")
-_DERIVED = vocabulary.PERCENT | {"expected", "residual", "within"}
-_COUNT = ("count", "frequency")
 _STATED = re.compile(r"(?i)positive'? +class[\s:=,;]+(\S.*)")
+_UNPLACED = "?"
+"""A cell of a printed line that is too short, where nothing shows which cell is missing."""
 
 
-@dataclass(frozen=True)
-class _Line:
-    cells: list[str]
-    """The filled ones."""
+class _Row(NamedTuple):
     words: list[str]
-    """Those before the first number."""
-    numbers: list[str]
-    """The run of numbers that follows, without percentages that stand beside counts."""
-    raw: list[str]
-
-    @property
-    def indented(self) -> bool:
-        return not self.raw[0]
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.cells)
-
-    @property
-    def shares_only(self) -> bool:
-        """Whether the numbers are percentages, or decimals under no class's name."""
-        derived = not self.words or vocabulary.has(" ".join(self.words[-2:]), _DERIVED)
-        return bool(self.numbers) and all(
-            "%" in cell or (derived and _is_decimal(cell)) for cell in self.numbers
-        )
+    cells: list[str]
 
 
-def _is_decimal(cell: str) -> bool:
-    return re.fullmatch(r"-?\d*(?:\.\d+|,\d\d?|,\d{4,})", cell) is not None
+def _filled(line: Sequence[str]) -> list[str]:
+    return [cell for cell in line if cell]
 
 
-def _line(row: list[str]) -> _Line:
-    cells = [cell for cell in row if cell]
-    # A cross table may say of each line that it holds counts, and of the next that it holds their shares.
-    said = [at for at in range(1, min(len(cells) - 2, 4)) if cells[at].casefold() in _COUNT]
-    if said and all(map(is_number, cells[said[0] + 1 :])):
-        del cells[said[0]]
-    start = next((at for at, cell in enumerate(cells) if is_number(cell)), len(cells))
-    end = next((at for at in range(start, len(cells)) if not is_number(cells[at])), len(cells))
-    run = [] if any(map(is_number, cells[end:])) else cells[start:end]
-    counts = [cell for cell in run if not cell.endswith("%")]
-    return _Line(cells, cells[:start], counts if len(counts) > 1 else run, row)
+def _text(line: Sequence[str]) -> str:
+    return " ".join(_filled(line))
+
+
+def _numbers(line: Sequence[str]) -> int:
+    return sum(map(is_number, line))
 
 
 def labelled(grid: Lines, *, loosely: bool = False) -> list[Found]:
     """The blocks whose two axes list the same classes; `loosely`, any square block with labels."""
-    lines = [_line(row) for row in grid.cells[:MAX_LINES]]
-    found, titles, at, end = [], [], 0, 0
+    lines, found, titles, at, end = grid.cells[:MAX_LINES], [], [], 0, 0
     while at < len(lines) - 2:
-        block = _under(lines, at, end, grid.printed, loosely)
-        if block is None:
+        ways = list(_readings(lines, at, end, grid.printed, loosely))
+        if not ways:
             at += 1
             continue
+        block, after = min(ways, key=lambda way: (-len({*way[0].rows} & {*way[0].columns}), way[0].doubts))
         above = [
-            line.text for line in lines[end:at] if not line.numbers[1:] and not axes.is_axis_name(line.text)
+            _text(line) for line in lines[end:at] if _numbers(line) < 2 and not axes.is_axis_name(_text(line))
         ]
-        found.append(block[0])
-        titles.append(above[-1].strip(" #=:") if above else "")
-        at = end = block[1]
-    text = "\n".join(line.text for line in lines)
+        found.append(block)
+        titles.append(above[-1] if above else "")
+        at = end = after
+    return _told_apart(found, titles, lines)
+
+
+def _told_apart(found: list[Found], titles: list[str], lines: list[list[str]]) -> list[Found]:
+    """Blocks of rates that stand beside the counts are dropped."""
+    text = "\n".join(map(_text, lines))
     stated = _STATED.search(text)
-    return titled(
-        *_counts_first([replace(each, stated=stated[1] if stated else "") for each in found], titles), text
-    )
-
-
-def _counts_first(found: list[Found], titles: list[str]) -> tuple[list[Found], list[str]]:
-    """Drop blocks of rates that stand beside the counts."""
     kept = [at for at, each in enumerate(found) if not each.is_rates] or range(len(found))
-    return [found[at] for at in kept], [titles[at] for at in kept]
+    blocks = [replace(found[at], stated=stated[1] if stated else "") for at in kept]
+    return titled(blocks, (titles[at].strip(" #=:") for at in kept), text)
 
 
-def _under(lines: list[_Line], at: int, end: int, printed: bool, loosely: bool) -> tuple[Found, int] | None:
-    """The block with its header in line `at`, and the line after it."""
-    header = lines[at]
-    index_name = lines[at + 1] if not lines[at + 1].numbers and len(lines[at + 1].cells) == 1 else None
+def _readings(
+    lines: list[list[str]], at: int, end: int, printed: bool, loosely: bool
+) -> Iterator[tuple[Found, int]]:
+    """Each way to read a block whose header is line `at`, and the line after it. The last block stops at `end`."""
+    header, above = lines[at], lines[at - 1] if at > end else []
+    below = _filled(lines[at + 1])
+    index_name = below[0] if len(below) == 1 and not has_number(below[0]) and below[0] not in header else None
     start = at + 1 + (index_name is not None)
-    if len(lines[start].numbers) < 2 or (
-        at > end and len(lines[at - 1].numbers) >= len(lines[start].numbers)
+    body = lines[start : start + 5 * MAX_CLASSES]
+    if _numbers(above) > 1 or any(
+        is_number(one) and is_number(other) for one, other in zip(above, header, strict=False) if not printed
     ):
-        return None
-    if at > end and _continues(lines[at - 1], header):
-        return None
-    heads = [cell for cell in header.cells if not vocabulary.only(cell, vocabulary.PERCENT)]
-    most = len(lines[start].numbers)
-    shapes = ((most, 0, 0), (most - 1, 1, 0), (most - 1, 0, 1), (most - 2, 1, 1))
-    # A last column of totals may have been left empty.
-    heads = _with_error_rate(heads)
-    headers = [heads, heads[:-1]] if heads and _is_margin(heads[-1]) else [heads]
-    for heads, (width, numbered, spare) in product(headers, shapes):
-        corner = heads[: len(heads) - width]
-        if not 2 <= width <= len(heads) or any(map(is_number, corner)) or (spare and _is_metric(heads[-1])):
+        return  # One more row like the one above is no header.
+    for corner, heads, all_rows in (_printed if printed else _delimited)(header, body):
+        if any(map(is_number, corner)):
             continue
-        rows, after = _rows(lines, start, width + spare, numbered, heads if printed else None)
-        found = _block(heads[-width:], rows, spare, loosely)
-        if found is not None:
-            block, of_rows, of_columns = found
-            of_rows += [side(" ".join(beside)) for beside, _, _ in rows]
-            more = _around(corner, index_name, lines[at - 1] if at > end else None, printed, of_rows)
-            remarks = axes.stated(line.text for line in (*lines[end : at + 1], *lines[after : after + 2]))
-            truth = axes.truth_axis([*of_rows, *more[0], *remarks[0]], [*of_columns, *more[1], *remarks[1]])
-            return replace(block, truth=truth), after
-    return None
+        for joined in (False, True) if any(len(row.words) > 1 for row in all_rows[:2]) else (False,):
+            rows = all_rows[: _length(heads, all_rows, joined)]
+            labels = [_label(row, joined) for row in rows]
+            if not labels or not labels[0] or has_cell_names(" ".join(map(_text, body[: len(rows)]))):
+                continue
+            cells = _lined_up(heads, rows, labels, printed)
+            width = len(cells[0])
+            block = sorted_out(labels, [*heads, *[""] * width][:width], cells, loosely=loosely)
+            if (
+                not block
+                or not any(map(_numbers, block.cells))
+                or {*map(class_key, corner)} & {*map(class_key, block.rows)}
+            ):
+                continue
+            plain = [label for label in labels if label and not is_margin(label)] or labels
+            of_rows = [
+                axes.classes_of(plain)[1],
+                *(side(" ".join(row.words[:-1])) for row in rows if not joined),
+            ]
+            near = _around(corner, index_name, above, printed, of_rows)
+            after = start + len(rows)
+            said = axes.stated(map(_text, (*lines[end : at + 1], *lines[after : after + 2])))
+            of_columns = [axes.classes_of(block.written)[1], *near[1], *said[1]]
+            yield replace(block, truth=axes.truth_axis([*of_rows, *near[0], *said[0]], of_columns)), after
 
 
-def _continues(above: _Line, line: _Line) -> bool:
-    """Whether `line` is one more row like the one above it, and so no header."""
-    if len(above.raw) == len(line.raw) and not (above.words or line.words) and len(above.numbers) > 1:
-        return True  # Rows of numbers, some with an empty cell.
-    alike = len(above.raw) == len(line.raw) and bool(line.words)
-    return alike and any(
-        is_number(one) and is_number(other) for one, other in zip(above.raw, line.raw, strict=True)
-    )
+Way = tuple[list[str], list[str], list[_Row]]
+"""The words in the corner, the columns' names, and the lines below."""
 
 
-def _rows(
-    lines: list[_Line], start: int, width: int, numbered: int, heads: list[str] | None
-) -> tuple[list[tuple[list[str], str, list[str]]], int]:
-    """From `start` on, each row's words beside its label, its label and its `width` numbers."""
-    rows: list[tuple[list[str], str, list[str]]] = []
-    at = start
-    # The first row alone may have the variable's name before its class. In print, `heads` show where it ends.
-    later = [
-        line.words
-        for line in lines[start + 1 : start + 8]
-        if len(line.numbers) == width and not line.shares_only
+def _delimited(header: list[str], body: list[list[str]]) -> Iterator[Way]:
+    """Cells stand under their heading. R leaves the labels' column out of the header."""
+    for line in (header, ["", *header]) if len(header) == len(body[0]) - 1 else (header,):
+        for first in range(1, min(len(line) - 1, _LABEL_CELLS)):
+            if line[first] and any(has_number(cell) for row in body[:2] for cell in row[first:]):
+                yield (
+                    _filled(line[:first]),
+                    line[first:],
+                    [_Row(_filled(row[:first]), row[first:]) for row in body],
+                )
+
+
+def _printed(header: list[str], body: list[list[str]]) -> Iterator[Way]:
+    """Only their order shows where the cells stand. A label may be a number too."""
+    header, body = _filled(header), [_filled(line) for line in body]
+    if not any(map(has_number, body[0])):
+        return
+    keys = {word for cell in header for word in class_key(cell).split()}
+    for numbered in (False, True):
+        rows = [_split(line) for line in body]
+        if numbered:
+            width = len(rows[0].cells)
+            rows = [
+                _Row([*words, cells[0]], cells[1:])
+                if cells and not is_margin(" ".join(words)) and (len(cells) == width or cells[0] in keys)
+                else _Row(words, cells)
+                for words, cells in rows
+            ]
+            if (
+                rows[1:]
+                and rows[1].words[:-1] not in ([], rows[0].words[:-1])
+                and not is_margin(_label(rows[1], True))
+            ):
+                return  # Each line has a name of its own, so its first number is no class.
+        for first in reversed(range(min(len(header) - 1, _LABEL_CELLS))):
+            yield header[:first], header[first:], rows
+
+
+def _split(line: list[str]) -> _Row:
+    """A printed line's first words, and its cells up to the last number or dash."""
+    places = [
+        at
+        for at, cell in enumerate(line)
+        if has_number(cell) or (at and is_gap(cell) and not side(line[at - 1]))
     ]
-    alone = later and len(later[0]) == 1 and later[0] != lines[start].words[-1:]
-    outer = (
-        lines[start].words[:-1] if alone and (heads is None or {*lines[start].words[-1:]} & {*heads}) else []
+    return _Row(line[: places[0]], line[places[0] : places[-1] + 1]) if places else _Row(line, [])
+
+
+def _label(row: _Row, joined: bool) -> str:
+    """A cross table may say of each line that it holds counts, and put the variable's name before its first class."""
+    words = (
+        row.words[:-1] if row.words[1:] and row.words[-1].casefold() in ("count", "frequency") else row.words
     )
-    for at in range(start, min(len(lines), start + 2 * MAX_CLASSES)):
-        line = lines[at]
-        if (
-            line.shares_only
-            and not lines[start].shares_only
-            and not _is_decimal(lines[start].numbers[numbered])
-        ):
-            continue
-        if len(rows) > 1 and line.words == ["%"]:  # The same rows again, as shares.
-            return rows, at
-        if numbered and len(line.numbers) == width + 1:
-            rows.append((line.words, line.numbers[0], line.numbers[1:]))
-        elif line.words and (len(line.numbers) == width or (line.numbers[1:] and _is_margin(line.words[-1]))):
-            beside = [word for word in line.words[:-1] if axes.is_axis_name(word) or word in outer]
-            rows.append((beside, " ".join(word for word in line.words if word not in beside), line.numbers))
-        else:
-            return rows, at
-        if len(rows) > 2 and axes.is_axis_name(line.cells[0]) and not numbered and len(line.words) == 1:
-            return rows[:-1], at  # The next block's header, such as "actual 0 1".
-    return rows, at + 1
+    return " ".join(words if joined or is_margin(" ".join(words)) else words[-1:])
 
 
-def _with_error_rate(heads: list[str]) -> list[str]:
-    """Before "Rate", a last column "Error" is each class's error rate, and not a verdict that went wrong."""
-    return re.sub(r"(?i)(?<![^\t])error\trate(?![^\t])", "error rate", "\t".join(heads)).split("\t")
+def _length(heads: list[str], rows: list[_Row], joined: bool) -> int:
+    """How many lines belong to the block. Whatever they hold, those of the header's classes do."""
+    if len(_filled(heads)) < 2:
+        return 0
+    classes = {class_key(name) for name in (*_filled(heads), *axes.classes_of(_filled(heads))[0])}
+    waiting, size = set(classes), 0
+    for at, row in enumerate(rows):
+        label = _label(row, joined)
+        next_header = _filled(row.cells) == _filled(heads) and class_key(label) not in classes
+        if at > size + 1 or (at > 1 and (next_header or row.words[:1] == ["%"] != row.words)):
+            break
+        numbers = _numbers(row.cells)
+        is_class = class_key(label) in waiting
+        waiting.discard(class_key(label))
+        if is_class or (at == size and (numbers > 1 or (numbers and len(row.cells) >= len(heads)))):
+            size = at + 1
+    return size
 
 
-def _is_margin(label: str) -> bool:
-    return vocabulary.has(label, vocabulary.TOTAL) or _is_metric(label)
-
-
-def _is_metric(label: str) -> bool:
-    return vocabulary.has(label, vocabulary.METRIC - {"error", "err"}) or vocabulary.tokens(label) == (
-        "class",
-        "error",
-    )
-
-
-def _block(
-    heads: list[str], rows: list[tuple[list[str], str, list[str]]], spare: int, loosely: bool
-) -> tuple[Found, list[vocabulary.Side | None], list[vocabulary.Side | None]] | None:
-    body = [(label, cells) for _, label, cells in rows if not _is_margin(label)]
-    sizes = [at for at, head in enumerate(heads) if at >= len(body) and names_sizes(head)]
-    sizes = [at for at in sizes if class_key(heads[at]) not in {class_key(label) for label, _ in body}]
-    kept = [at for at, head in enumerate(heads) if not _is_margin(head) and at not in sizes]
-    # Beside whole counts, a last column of decimals holds rates, unless a row has its name.
-    parts = [at for at in kept if any(_is_decimal(cells[at].removesuffix(".0")) for _, cells in body)]
-    if parts and parts == kept[2:][-1:] and heads[parts[0]] not in dict(body):
-        kept.pop()
-    kept += sizes[:1]  # A second such column gives the same sizes in another unit.
-    if not 2 <= len(body) <= MAX_CLASSES or len(kept) < 2:
-        return None
-    (down, of_rows), (across, of_columns) = (
-        axes.classes_of(labels) for labels in ([label for label, _ in body], [heads[at] for at in kept])
-    )
-    # R's <NA> holds rows too, so it is asked about like any verdict that went wrong.
-    down, across = (
-        tuple(f"missing ({name})" if vocabulary.is_blank(name) else name for name in axis)
-        for axis in (down, across)
-    )
-    keys = [[class_key(label) for label in labels] for labels in (down, across)]
-    if any(len(set(axis)) < len(axis) for axis in keys):
-        return None
-    same = len(set(keys[0]) & set(keys[1])) >= max(2, min(map(len, keys)))
-    signed = all({0, 1} <= set(vocabulary.signs(axis).values()) and len(axis) <= 3 for axis in keys)
-    counted = [[cells[at] for at in kept] for _, cells in body]
-    if not (same or signed or (loosely and len(down) == len(across))):
-        return None
-    for axis, said in zip(keys, (of_rows, of_columns), strict=True):
-        if not same and said is None and set(axis) in ({"correct", "incorrect"}, {"right", "wrong"}):
-            raise InputError(
-                "One axis says whether the classifier was right, not what it said. Name the cells instead: tp=135, "
-                "fp=15, fn=30, tn=70."
-            )
-    total = [at for at, head in enumerate(heads) if vocabulary.only(head, vocabulary.TOTAL)] or [-1] * spare
-    if spare and _is_decimal(body[0][1][-1]) and not _is_decimal(counted[0][0]):
-        total = []  # A last column with no name holds percentages, not totals.
-    last = [
-        cells
-        for _, label, cells in rows
-        if vocabulary.only(label, vocabulary.TOTAL) and len(cells) > kept[-1]
+def _lined_up(heads: list[str], rows: list[_Row], labels: list[str], printed: bool) -> list[list[str]]:
+    """The rows' cells, all of one width."""
+    width = max([0, *(len(row.cells) for row in rows)])
+    if not printed:
+        return [row.cells + [""] * (max(width, len(heads)) - len(row.cells)) for row in rows]
+    needed = [
+        at for at, head in enumerate(heads) if head in labels or vocabulary.only(head, vocabulary.TOTAL)
     ]
-    block = Found(
-        cells=counted,
-        rows=down,
-        columns=across,
-        kind="labelled",
-        written=[heads[at] for at in kept],
-        row_totals=[cells[total[0]] for _, cells in body] if total else (),
-        column_totals=[last[0][at] for at in kept] if last else (),
-    )
-    return block, [of_rows], [of_columns]
+    width = max(width, *(at + 1 for at in needed), 0)
+    classes = [head for head in heads if not vocabulary.only(head, vocabulary.TOTAL)]
+    return [
+        [_UNPLACED] * width
+        if 0 < len(row.cells) < width and label and (label in classes or not is_margin(label))
+        else row.cells + [""] * (width - len(row.cells))
+        for row, label in zip(rows, labels, strict=True)
+    ]
 
 
 def _around(
-    corner: list[str],
-    index_name: _Line | None,
-    above: _Line | None,
-    printed: bool,
-    known: list[vocabulary.Side | None],
-) -> tuple[list[vocabulary.Side | None], list[vocabulary.Side | None]]:
+    corner: list[str], index_name: str | None, above: list[str], printed: bool, known: list[Side | None]
+) -> tuple[list[Side | None], list[Side | None]]:
     """What the corner and the lines next to the header say of the rows, and of the columns.
 
     A CSV file's corner names the rows. In print it names the columns (pandas) or the rows (R), and only a name
     below or above it shows which.
     """
-    legend = above is not None and above.text.casefold() in ("frequency", "percent")  # of what cells hold
-    text = "" if legend else " ".join(corner)
+    title = " ".join(dict.fromkeys(cell for cell in above if cell and not is_margin(cell)))
+    text = "" if _text(above).casefold() in ("frequency", "percent") else " ".join(corner)  # What cells hold.
+    over = side(title) if axes.is_axis_name(title) else None
     if (pointed := axes.pointed(text)) is not None:
         return pointed
     if index_name is not None:
-        return [side(index_name.text)], [
-            side(text) or (side(above.text) if above and axes.is_axis_name(above.text) else None)
-        ]
-    names = [cell for cell in (above.cells if above else ()) if not _is_margin(cell)]
-    over = side(names[0]) if len(set(names)) == 1 and axes.is_axis_name(names[0]) else None
-    if printed and above and not over and axes.is_axis_name(above.text):
-        over = side(above.text)
-    opposed = over is not None and any(each and each != over for each in (side(text), *known))
-    if above and not (above.indented or opposed):
-        over = None
-    r_style = bool(above and len(above.cells) == 1 and (above.indented or opposed))
-    return [side(text) if not printed or r_style or over else None], [over]
-
-
-def listed(grid: Lines) -> list[Found]:
-    """A block of bare numbers, square or not, under remarks that list its classes, or those of each axis."""
-    lines = [_line(row) for row in grid.cells[: MAX_CLASSES + 20]]
-    said, end = {}, 0
-    for at, line in enumerate(lines[:20]):
-        if remark := _LISTED.fullmatch("\t".join(line.cells)):
-            names = tuple(re.findall(r"[^,;\t ][^,;\t]*", remark[3]))
-            said[(remark[2] or "both")[0].casefold()], end = (side(remark[1]), names), at + 1
-    cells = [line.numbers for line in lines[end:] if line.numbers and not line.words]
-    unsided = (None, said["b"][1] if "b" in said and len(cells) > 1 else ())
-    (of_rows, down), (of_columns, across) = said.get("r", unsided), said.get("c", unsided)
-    if len(down) < 2 or (len(down), {len(across)}) != (len(cells), set(map(len, cells))):
-        return []
-    truth = axes.truth_axis([of_rows], [of_columns])
-    return [Found(cells=cells, rows=down, columns=across, truth=truth, kind="labelled")]
-
-
-def bare(grid: Lines) -> list[Found]:
-    """Square blocks of numbers with no row labels. Unless the file lists their classes, they count from 0."""
-    lines = [_line(row) for row in grid.cells[:MAX_LINES]]
-    found, titles = [], []
-    for start, end in _runs(lines):
-        cells = [line.numbers for line in lines[start:end]]
-        heads = _with_error_rate([cell.lstrip("# ") for cell in lines[start - 1].cells]) if start else []
-        margin = len(heads) == len(cells) > 2 and _is_margin(heads[-1]) and _ends_in_sums(cells, rows=False)
-        if margin or (len(cells) > 2 and _ends_in_sums(cells)):
-            cells = [row[:-1] for row in cells[:-1]]
-        of_rows, of_columns = axes.stated(
-            line.text for line in (*lines[max(start - 3, 0) : start], *lines[end : end + 2])
-        )
-        names, kind = tuple(map(str, range(len(cells)))), "bare"
-        if given := grid.classes or (
-            heads[:-1] if margin else start and (not lines[start - 1].numbers or start == 1) and heads
-        ):
-            classes, said = axes.classes_of(given)
-            signed = set(vocabulary.signs(map(class_key, classes)).values()) == {0, 1}
-            if len(set(classes)) == len(cells) and (grid.classes or margin or signed or not grid.printed):
-                names, kind, of_columns = classes, "labelled", [*of_columns, said]
-        truth = axes.truth_axis(of_rows, of_columns)
-        found.append(
-            Found(cells=cells, rows=names, columns=names, truth=truth, kind=kind, written=given or ())
-        )
-        titles.append(lines[start - 1].text.strip(" #=:") if start else "")
-    return titled(*_counts_first(found, titles), "\n".join(line.text for line in lines))
-
-
-def _runs(lines: list[_Line]) -> Iterator[tuple[int, int]]:
-    start = 0
-    for at in range(len(lines) + 1):
-        width = len(lines[start].numbers) if start < len(lines) else 0
-        if at < len(lines) and not lines[at].words and len(lines[at].numbers) == width > 1:
-            continue
-        if at - start == width > 1 and width <= MAX_CLASSES:
-            yield start, at
-        elif (start, at) == (0, width + 1) and _numbers_classes(lines[:at]):
-            yield 1, at
-        start = at if at < len(lines) and not lines[at].words and len(lines[at].numbers) > 1 else at + 1
-
-
-def _numbers_classes(lines: list[_Line]) -> bool:
-    """Whether the first line numbers the classes, from 0 or 1, above lines of counts."""
-    first, *rest = (line.numbers for line in lines)
-    counts = [cell for row in rest for cell in row]
-    numbered = [[str(start + at) for at in range(len(first))] for start in (0, 1)]
-    return first in numbered and all(map(str.isdecimal, counts)) and not set(counts) <= {*first, "0"}
-
-
-def _ends_in_sums(cells: list[list[str]], *, rows: bool = True) -> bool:
-    """Whether the last line adds up each column and, with `rows`, the last column each row."""
-    block = numbers(column_of(np.ravel(cells)), ".").reshape(len(cells), -1)
-    if not (np.abs(block) < 1e15).all():
-        return False
-    return bool(
-        all(
-            (side[:, :-1].sum(axis=1) == side[:, -1]).all()
-            for side in ((block, block.T) if rows else (block.T[:-1],))
-        )
+        return [side(index_name)], [side(text) or over]
+    placed = bool(above) and (
+        not above[0] or any(over and each not in (None, over) for each in (side(text), *known))
     )
+    r_style = placed and (over or len(_filled(above)) == 1)
+    return [side(text) if not printed or r_style else None], [over if placed else None]
+
+
+def bare(grid: Lines, *, listed: bool = False) -> list[Found]:
+    """Square blocks of numbers with no labels in their rows. With `listed`, remarks name their classes."""
+    lines, found, titles, end = grid.cells[:MAX_LINES], [], [], 0
+    for is_block, run in groupby(lines, _is_bare):
+        start, rows = end, [_filled(line) if grid.printed else line for line in run]
+        end += len(rows)
+        above = lines[max(start - 20, 0) : start]
+        if is_block and (block := _listed(rows, above) if listed else _square(rows, above[-1:], grid)):
+            said = axes.stated(map(_text, (*above[-3:], *lines[end : end + 2])))
+            found.append(replace(block, truth=block.truth or axes.truth_axis(*said)))
+            titles.append(_text(above[-1]) if above else "")
+    return _told_apart(found, titles, lines)
+
+
+def _is_bare(line: list[str]) -> bool:
+    return any(map(is_number, line)) and all(has_number(cell) or is_gap(cell) for cell in line)
+
+
+def _trimmed(rows: list[list[str]], printed: bool) -> list[list[str]]:
+    """Rows of one width, without the empty columns at their sides."""
+    width = max(map(len, rows))
+    rows = [
+        row if len(row) == width else [_UNPLACED] * width if printed else [*row, *[""] * width][:width]
+        for row in rows
+    ]
+    used = [at for at in range(width) if any(row[at] for row in rows)]
+    return [row[used[0] : used[-1] + 1] for row in rows]
+
+
+def _listed(rows: list[list[str]], above: list[list[str]]) -> Found | None:
+    """The block, square or not, if remarks list its classes or those of each axis."""
+    said = {
+        (remark[2] or "both")[0].casefold(): (
+            side(remark[1]),
+            tuple(re.findall(r"[^,;\t ][^,;\t]*", remark[3])),
+        )
+        for line in above
+        if (remark := _LISTED.fullmatch("\t".join(_filled(line))))
+    }
+    unsided = (None, said["b"][1] if "b" in said else ())
+    (of_rows, down), (of_columns, across) = said.get("r", unsided), said.get("c", unsided)
+    cells = _trimmed(rows, printed=True)
+    if len(down) < 2 or (len(down), len(across)) != (len(cells), len(cells[0])):
+        return None
+    return Found(
+        cells=cells,
+        rows=down,
+        columns=across,
+        truth=axes.truth_axis([of_rows], [of_columns]),
+        kind="labelled",
+    )
+
+
+def _square(rows: list[list[str]], above: list[list[str]], grid: Lines) -> Found | None:
+    """The classes are those of a header, or count from 0. Rows take the columns' classes in order."""
+    if above and not grid.printed and rows[0][0] and not above[0][0] and len(_filled(above[0])) > 1:
+        return None  # The first column has no heading, and holds labels.
+    rows, heads = (
+        _trimmed(rows, grid.printed),
+        [cell.lstrip("# ") for line in above for cell in _filled(line)],
+    )
+    width = len(rows[0])
+    if len(rows) == width + 1 and _numbers_classes(rows):
+        heads, *rows = rows
+    size = width - (
+        not any(map(is_fraction, (row[0] for row in rows))) and any(is_fraction(row[-1]) for row in rows)
+    )
+    heads = list(grid.classes or heads[: size if size < width else None])
+    if not 2 <= size <= MAX_CLASSES or len(rows) not in (size, size + (size < width)):
+        return None
+    classes, said = axes.classes_of(heads) if len(set(heads)) == len(heads) == size else ((), None)
+    signed = set(vocabulary.signs(map(class_key, classes)).values()) == {0, 1}
+    named = bool(classes and (grid.classes or signed or size < width or not grid.printed))
+    names = list(classes if named else map(str, range(size)))
+    found = sorted_out([*names, "Total"][: len(rows)], [*names, "rate"][:width], rows, loosely=True)
+    truth = axes.truth_axis([], [said if named else None])
+    return found and replace(
+        found, kind="labelled" if named else "bare", truth=truth, written=heads if named else names
+    )
+
+
+def _numbers_classes(rows: list[list[str]]) -> bool:
+    """Whether the first line numbers the classes, from 0 or 1, above lines of counts."""
+    counts = [cell for row in rows[1:] for cell in row]
+    numbered = [[str(start + at) for at in range(len(rows[0]))] for start in (0, 1)]
+    return rows[0] in numbered and all(map(str.isdecimal, counts)) and not set(counts) <= {*rows[0], "0"}

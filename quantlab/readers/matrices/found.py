@@ -1,18 +1,30 @@
-"""A matrix as it stands in a file, and the steps from there to counts."""
+"""A matrix as it stands in a file."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
+from typing import NamedTuple
 
 from quantlab import words
-from quantlab.arrays import FloatArray, checked, checked_number
-from quantlab.counts import ConfusionMatrix
-from quantlab.errors import AmbiguousInput, InputError
-from quantlab.readers.answers import Options
-from quantlab.readers.classes import Counted
-from quantlab.readers.values import column_of, numbers, read_numbers
-from quantlab.readers.vocabulary import class_key
+from quantlab.readers import vocabulary
+from quantlab.readers.values import column_of, is_number, read_numbers
+
+NUMBER = (
+    r"(?<![\w.])((?>-?\d{1,3}(?:[, \u00a0\u202f]\d{3})+(?![\d.])|-?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?(?: ?%)?|nan|inf))"
+    r"(?!\w|[.,/]\d)"
+)
+"""A number in running text, whole or not at all: 14k and 41/53 are not 14 and 41."""
+
+_THRESHOLD = re.compile(rf"(?i)(?<![a-z])(?:{'|'.join(sorted(vocabulary.THRESHOLD))})[\s\"':=,;|>]+{NUMBER}")
+
+
+class Sizes(NamedTuple):
+    """How much of the target is predicted as each class, as a map's error matrix may say."""
+
+    heading: str
+    cells: dict[str, str]
+    truth: str
+    """The axis that holds the truth, if these are indeed the predicted classes' sizes."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +45,9 @@ class Found:
     threshold: float | None = None
     row_totals: Sequence[str] = ()
     column_totals: Sequence[str] = ()
+    extra: tuple[str, ...] = ()
+    """The rows and columns that nothing shows to be classes."""
+    sizes: Sizes | None = None
     stated: str = ""
     """The class that the file calls positive."""
     axes: str = ""
@@ -40,111 +55,40 @@ class Found:
     note: str = ""
 
     def __str__(self) -> str:
-        """The first cells, for a question."""
-        rows = (
-            f"{name}: {' '.join(cells[:5])}" for name, cells in zip(self.rows[:5], self.cells, strict=False)
-        )
-        return f"Its columns are {words.listed(self.columns)}, and its rows read {words.listed(rows)}."
+        """The grid, for a question."""
+        lines = zip(self.rows, self.cells, strict=True)
+        rows = [f"{name}: {' '.join(cell or '_' for cell in cells[:8])}" for name, cells in lines]
+        return f"Its columns are {words.listed(self.columns, most=8)}, and its rows read {words.listed(rows, most=8)}."
+
+    @property
+    def doubts(self) -> int:
+        """How many lines and cells may have to be asked about."""
+        return len(self.extra) + sum(not is_number(cell) for row in self.cells for cell in row)
 
     @property
     def is_rates(self) -> bool:
-        """Whether the cells look like shares."""
-        cells = [cell for row in self.cells for cell in row]
-        if all(map(str.isdecimal, cells)):
-            return False
-        values = numbers(column_of(cell.replace(",", ".") for cell in cells), ".")
-        small = (abs(values) <= 1).all() and (values % 1).any()
-        return bool(small) or any(cell.endswith("%") for cell in cells)
+        return are_shares([cell for row in self.cells for cell in row])
 
 
-def values_of(found: Sequence[Found], options: Options) -> list[FloatArray]:
-    """The cells as numbers, checked against any totals. One decimal mark holds for the whole file."""
-    parts = [part for each in found for part in (*each.cells, each.row_totals, each.column_totals)]
-    flat = iter(
-        read_numbers(
-            column_of((cell for part in parts for cell in part), "counts"),
-            options.decimal,
-            counts=True,
-        )
-    )
-    blocks = []
-    for each in found:
-        *cells, across, down = (
-            [next(flat) for _ in part] for part in (*each.cells, each.row_totals, each.column_totals)
-        )
-        where = f" for {each.topic or each.threshold!r}" if len(found) > 1 else ""
-        names = (
-            [["tp", "fn"], ["fp", "tn"]]
-            if each.kind == "named"
-            else np.full(np.shape(cells), "A cell of the matrix")
-        )
-        for name, value in zip(np.ravel(names), np.ravel(cells), strict=True):
-            if not 0 <= value <= 1e15:
-                checked(f"{name}{where}", value)
-        block = np.array(cells, dtype=np.float64)
-        for totals, sums in ((across, block.sum(axis=1)), (down, block.sum(axis=0))):
-            if totals and not (block % 1).any() and not np.array_equal(totals, sums):
-                raise InputError(
-                    f"The totals{where} ({', '.join(map(words.number, totals))}) are not the sums of the cells "
-                    f"({', '.join(map(words.number, sums))}). Check the numbers, or take the totals out."
-                )
-        blocks.append(block)
-    return blocks
+def are_shares(cells: Sequence[str]) -> bool:
+    """Whether the cells are percentages, or fractions of one."""
+    small = all(re.fullmatch(r"0?[.,]\d+|[01]([.,]0*)?|[\d.]+[eE]-\d+|", cell) for cell in cells)
+    return any(cell.endswith("%") for cell in cells) or (small and any(map(is_fraction, cells)))
 
 
-def matrix_of(
-    block: FloatArray,
-    truth: Sequence[str],
-    verdicts: Sequence[str],
-    counted: Counted,
-    options: Options,
-    *,
-    rates: bool,
-) -> tuple[ConfusionMatrix, str]:
-    """One class against the rest, from a block with the truth in its rows; and a note if it held no counts."""
-    label = np.array([counted.labels.get(class_key(name), np.nan) for name in truth])
-    verdict = np.array([counted.verdicts.get(class_key(name), np.nan) for name in verdicts])
-    (tp, fn), (fp, tn) = ([block[label == t][:, verdict == v].sum() for v in (1, 0)] for t in (1, 0))
-    matrix = ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn)
-    if not (block % 1).any() and not rates and options.positives is None:
-        return matrix, ""
-
-    def whole(sums: FloatArray) -> bool:
-        return any(np.allclose(sums, one, rtol=0.0151 if one == 1 else 0.002) for one in (1, 100))
-
-    if whole(block.sum()) or (whole(block.sum(axis=1)) and len(block) == 2):
-        return _of_rates(matrix, options)
-    if whole(block.sum(axis=1)) or whole(block.sum(axis=0)) or block.max() <= 1:
-        raise InputError(
-            "These cells are rates, not counts, and not of a kind that gives the true and false positive rates: "
-            "that takes two true classes whose rates each add up to one. Give the counts."
-        )
-    return _of_averages(matrix, options) if (block % 1).any() else (matrix, "")
+def is_fraction(cell: str) -> bool:
+    """Whether a number is plainly no count: a percentage, or one with decimals that cannot be thousands."""
+    return bool(re.fullmatch(r".*%|[\d.]+[eE]-\d+|-?0?[.,]\d*[1-9]\d*|-?\d+[.,](?!\d{3}$)\d*[1-9]\d*", cell))
 
 
-def _of_rates(matrix: ConfusionMatrix, options: Options) -> tuple[ConfusionMatrix, str]:
-    for name, kind in (("positives", "positive"), ("negatives", "negative")):
-        if not options.given(name):
-            raise AmbiguousInput(
-                f"These are rates, not counts, and an interval needs the class sizes. How many labelled rows were "
-                f"truly {kind}?",
-                name,
-            )
-    sizes = {
-        name: checked_number(name, size) for name, size in options.given("positives", "negatives").items()
-    }
-    rates = ConfusionMatrix.from_rates(tpr=matrix.tpr, fpr=matrix.fpr, **sizes)
-    whole = {name: round(cell) for name, cell in vars(rates).items() if abs(cell - round(cell)) < 1e-7}
-    return replace(rates, **whole), "The file has rates, and the class sizes are the ones given."
-
-
-def _of_averages(matrix: ConfusionMatrix, options: Options) -> tuple[ConfusionMatrix, str]:
-    if options.averaged_over is None:
-        raise AmbiguousInput(
-            "Some cells are not whole numbers, so they look like averages over folds, not counts. Over how many "
-            "folds? 1 takes them as they are. With repeated cross-validation, give the folds of one repeat.",
-            "averaged_over",
-        )
-    folds = checked_number("averaged_over", options.averaged_over, low=1, high=10**6)
-    cells = {name: round(getattr(matrix, name) * folds, 9) for name in ("tp", "fp", "fn", "tn")}
-    return ConfusionMatrix(**cells), f"The cells are taken as averages over {words.rows(folds, 'fold')}."
+def titled(found: list[Found], titles: Iterable[str], text: str) -> list[Found]:
+    """Tell several matrices apart: by one threshold each in `text`, else by their titles, else by number."""
+    if len(found) < 2:
+        return found
+    cuts = read_numbers(column_of(_THRESHOLD.findall(text), "threshold")).tolist()
+    if len(set(cuts)) == len(cuts) == len(found):
+        return [replace(each, threshold=cut) for each, cut in zip(found, cuts, strict=True)]
+    titles = list(titles)
+    if len(set(filter(None, titles))) < len(found):
+        titles = [f"matrix {number}" for number in range(1, len(found) + 1)]
+    return [replace(each, topic=title) for each, title in zip(found, titles, strict=True)]

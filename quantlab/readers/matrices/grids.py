@@ -15,7 +15,6 @@ from quantlab.readers.containers.layout import Grid
 from quantlab.readers.containers.nested import columns_of, flatten
 from quantlab.readers.containers.records import CLASS_LISTS, is_row, is_split, lists_in
 from quantlab.readers.limits import MAX_MATRICES
-from quantlab.readers.matrices.named import cell_named
 from quantlab.readers.sources import Sheet
 from quantlab.readers.values import UNSAVED, is_number, text_of
 
@@ -25,6 +24,7 @@ MAX_WIDTH = 250
 
 _WITH_SHARE = re.compile(r"(?<=\d)\s*(?:\(\s*(?:[\d.,]+\s?%|\d+[.,]\d+)\s*\)|/\s*[\d.,]+\s?%)")
 _SHARE_FIRST = re.compile(r"\d[\d.]{0,20}\s?%\s*\((?:n ?= ?)?(\d+)\)")
+_FOOTNOTE = re.compile("[†‡§ᵃᵇᶜᵈ]+$")
 _CLASSES = re.compile(r"(?i)\b(?:labels|classes|(?:target|class)_names)\s*[=:]\s*[\[(]([^\]\n)]+)[\])]")
 _POSITION = re.compile(r"\[,\d+\]|\[\d+,\]")
 _TAGGED = re.compile(r"(?<!\S)\[ *(\d+)\](?= +[\d\[]| *$)", re.MULTILINE)
@@ -154,31 +154,7 @@ def _spaced(line: str, gap: str) -> list[str]:
 def _lines(rows: Grid, *, printed: bool = False) -> Lines:
     cleaned = ([_cell(cell) for cell in row[:MAX_WIDTH]] for row in rows[:MAX_LINES])
     cells = [row for row in cleaned if any(row) and (len(row) < 3 or "".join(row).strip("-:"))]
-    return Lines(cells if printed else _with_zeros(cells), printed)
-
-
-def _with_zeros(cells: Grid) -> Grid:
-    """A pivot table leaves a zero empty. Its totals, which are checked, show that this is right."""
-    for at, header in enumerate(cells[:20]):
-        filled = [column for column, cell in enumerate(header) if cell]
-        classes = not any(map(cell_named, header)) and not any(
-            vocabulary.has(c, vocabulary.SCORE) for c in header
-        )
-        if (
-            len(filled) > 2
-            and classes
-            and vocabulary.only(header[filled[-1]], vocabulary.TOTAL)
-            and len(cells) < at + 4 + len(filled)
-        ):
-            for line in cells[at + 1 : at + 2 + len(filled)]:
-                if (
-                    len(line) > filled[-1]
-                    and is_number(line[filled[-1]])
-                    and any(map(is_number, line[1 : filled[-1]]))
-                ):
-                    for column in filled[bool(header[0]) :]:
-                        line[column] = "0" if line[column] in ("", "-") else line[column]
-    return cells
+    return Lines(cells, printed)
 
 
 def _cell(cell: str) -> str:
@@ -186,8 +162,8 @@ def _cell(cell: str) -> str:
     cell = cell if is_number(cell) or not re.search(r"[<*`&_\\]", cell) else _unmarked(cell).strip()
     if around := re.fullmatch(r"-{2,} (.+) -{2,}", cell):  # A name that spans the columns.
         return around[1]
-    count, *shares = cell.split() or [""]
-    if shares and all(map(is_number, (count, *shares))) and ("\n" in cell or cell.endswith("%")):
+    count, *shares = _FOOTNOTE.sub("", cell).split() or [""]
+    if all(map(is_number, (count, *shares))) and (not shares or "\n" in cell or cell.endswith("%")):
         return count
     return "" if _RULE.fullmatch(cell) or _FRACTION.fullmatch(cell) or cell == UNSAVED else cell
 

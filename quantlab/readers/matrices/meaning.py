@@ -6,131 +6,207 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from quantlab import words
-from quantlab.arrays import FloatArray
-from quantlab.counts import ConfusionMatrix, tally
+from quantlab.arrays import FloatArray, checked_number
+from quantlab.counts import NO_OUTPUT, UNSURE, ConfusionMatrix, Tally
 from quantlab.counts.parts import Part
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.answers import AS_NAMED, AXES, EVERY_CLASS, OTHER_CLASS, SWAPPED, Options
-from quantlab.readers.classes import Classes, Values, settle
+from quantlab.readers.classes import Classes, Counted, Values, settle
 from quantlab.readers.limits import MAX_MATRICES, at_most
-from quantlab.readers.matrices import reports
-from quantlab.readers.matrices.found import Found, matrix_of, values_of
-from quantlab.readers.matrices.sizes import sizes_beside, with_sizes
+from quantlab.readers.matrices import rates, reports
+from quantlab.readers.matrices.accounting import accounted
+from quantlab.readers.matrices.found import Found
+from quantlab.readers.matrices.sizes import with_sizes
 from quantlab.readers.reading import Reading
 from quantlab.readers.vocabulary import class_key
 
-Key = tuple[str, float | None]
-_PASSED_ON = ("unclear", "flagged_as", "positives", "negatives", "averaged_over")
+Sides = dict[tuple[str, float | None], ConfusionMatrix | Tally]
+"""By topic and threshold."""
+
+_PASSED_ON = (
+    "unclear",
+    "flagged_as",
+    "positives",
+    "negatives",
+    "exact",
+    "averaged_over",
+    "blanks",
+    "cells",
+    "extra",
+)
+_ALL_CLASSES = "To keep all the classes, give a matrix of counts with a row and a column for each."
 
 
 def reading_of_matrices(found: Sequence[Found], options: Options) -> Reading:
     """All the matrices of a file take the same answers."""
     at_most(len(found), MAX_MATRICES, "matrices")
-    if len(found) == 1 and (beside := sizes_beside(found[0], options)):
-        matrix, sizes = beside
-        return with_sizes(reading_of_matrices([matrix], options), sizes)
-    if options.classes is not None:
-        return _whole(found, options)
-    if options.positive is not None:  # A table may have the four cells of each class.
-        found = [
-            each
-            for each in found
-            if each.kind == "named" and each.stated and class_key(each.stated) == class_key(options.positive)
-        ] or found
-    matrices: dict[Key, ConfusionMatrix] = {}
-    notes: dict[str, None] = {}
-    settled: dict[object, Classes] = {}
-    for each, cells in zip(found, values_of(found, options), strict=True):
-        truth, block, down, across = _oriented(each, cells, options)
-        classes = settled.get((down, across)) or _classes(each, block, down, across, options)
-        settled[down, across] = classes
-        for counted in classes.counted:
-            topic = ": ".join(filter(None, (each.topic, counted.name * (len(classes.counted) > 1))))
-            matrices[topic, each.threshold], note = matrix_of(
-                block, down, across, counted, options, rates=each.is_rates
-            )
-            notes |= dict.fromkeys([*_how(each, truth, classes, options), each.note, note])
-    given = options.given(*_PASSED_ON)
-    if each.kind == "named":
-        positive = OTHER_CLASS if options.positive == OTHER_CLASS else AS_NAMED
-        choices = {"truth": (AS_NAMED, SWAPPED), "positive": (AS_NAMED, OTHER_CLASS)}
-        return _reading(matrices, list(notes), given | {"truth": truth, "positive": positive}, choices)
-    return _reading(
-        matrices,
-        list(notes),
-        given | {"truth": truth} | _positive(classes),
-        {"truth": AXES, **classes.choices},
-    )
-
-
-def _oriented(
-    found: Found, block: FloatArray, options: Options
-) -> tuple[str, FloatArray, Sequence[str], Sequence[str]]:
-    """Where the truth is; then the cells with the truth in their rows, the true classes and the predicted ones."""
-    truth = _truth(found, options)
-    if truth in (AXES[1], SWAPPED):
-        return truth, block.T, found.columns, found.rows
-    return truth, block, found.rows, found.columns
-
-
-def _whole(found: Sequence[Found], options: Options) -> Reading:
-    """Matrices with all their classes kept, as tallies of labelled rows."""
-    parts = {}
-    for each, cells in zip(found, values_of(found, options), strict=True):
-        if each.kind == "named" or each.threshold is not None or (cells % 1).any() or each.is_rates:
-            raise InputError(
-                "To keep all the classes, give a matrix of counts with a row and a column for each."
-            )
-        truth, block, down, across = _oriented(each, cells, options)
+    if found[0].kind == "named":
+        return _of_named_cells(found, options)
+    sides: Sides = {}
+    notes, settled = [], dict[object, Classes]()
+    for each, cells in accounted(found, options):
+        truth = _truth(each, options)
+        block, down, across = (
+            (cells, each.rows, each.columns) if truth == AXES[0] else (cells.T, each.columns, each.rows)
+        )
         if each.kind == "bare" and isinstance(options.classes, tuple) and len(options.classes) == len(down):
             down = across = options.classes
-        classes = _classes(replace(each, kind="labelled", stated=""), block, down, across, options)
-        true, said = (
-            np.array([classes.find(name) for name in axis], dtype=object) for axis in (down, across)
+        classes = settled[down, across] = settled.get((down, across)) or _classes(
+            each, block, down, across, options
         )
-        label, flagged = np.broadcast_arrays(true[:, None], said)
-        known = pd.notna(label) & pd.notna(flagged)
-        counted = tally(flagged=flagged[known], label=label[known], count=block[known], classes=classes.names)
-        notes = (
-            f"Read a confusion matrix of {words.rows(counted.total)}.",
-            *_how(each, truth, classes, options),
+        against = ", although the file's own words say otherwise" if each.truth not in (None, truth) else ""
+        notes += [f"The truth is in the {truth}{against}.{each.axes}", *classes.notes, each.note]
+        for counted in classes.counted:
+            topic = ": ".join(filter(None, (each.topic, counted.name * (len(classes.counted) > 1))))
+            sides[topic, each.threshold], note = _side(each, block, (down, across), classes, counted, options)
+            notes.append(note)
+    answers = {"truth": truth} | (
+        _positive(classes) if options.classes is None else {"classes": classes.names}
+    )
+    reading = _reading(sides, notes, answers, {"truth": AXES, **classes.choices}, options)
+    if each.sizes and len(found) > 1:
+        raise InputError(f"Only a matrix that stands alone can have {each.sizes.heading!r} beside it.")
+    return with_sizes(reading, each.sizes, cells, options) if each.sizes else reading
+
+
+def _side(
+    found: Found,
+    block: FloatArray,
+    axes: Sequence[Sequence[str]],
+    classes: Classes,
+    counted: Counted,
+    options: Options,
+) -> tuple[ConfusionMatrix | Tally, str]:
+    """A block with the truth in its rows, as one class against the rest or with all kept; and a note."""
+    label, level = np.broadcast_arrays(
+        np.array([[counted.labels.get(class_key(name), np.nan)] for name in axes[0]]),
+        np.array([counted.verdicts.get(class_key(name), np.nan) for name in axes[1]]),
+    )
+    are_counts = not (block % 1).any() and not found.is_rates and found.threshold is None
+    if options.classes is not None and not are_counts:
+        raise InputError(_ALL_CLASSES)
+    if options.classes is not None or (are_counts and block[np.isnan(label + level)].any()):
+        # Rows with no verdict or no sure label stay, so that the interval allows for them.
+        keys = {"level": np.nan_to_num(level, nan=NO_OUTPUT), "label": np.nan_to_num(label, nan=UNSURE)}
+        cells: dict[str, Any] = {name: key[block > 0].astype(np.int64) for name, key in keys.items()}
+        if options.classes is not None:
+            cells["score_sum"] = np.zeros(len(cells["level"]))
+            return Tally.of_cells(**cells, count=block[block > 0], classes=classes.names), ""
+        rest = tuple(name for name in classes.names if name != counted.name)
+        about = {"positive": counted.name, "rest": rest, "pools_classes": len(rest) > 1}
+        return Tally.of_cells(**cells, count=block[block > 0], **about), ""
+    if block[np.isnan(label + level)].any():
+        raise InputError("Rows with no verdict or no label can only be allowed for in one matrix of counts.")
+    (tp, fn), (fp, tn) = (
+        [block[(label == true) & (level == said)].sum() for said in (1, 0)] for true in (1, 0)
+    )
+    matrix, note = _as_counts(ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn), block, found, options)
+    nameless = found.kind == "bare" and len(classes.names) == 2
+    return matrix if nameless else matrix.of_class(counted.name, classes.names), note
+
+
+def _as_counts(
+    matrix: ConfusionMatrix, block: FloatArray, found: Found, options: Options
+) -> tuple[ConfusionMatrix, str]:
+    """The matrix of a block that may hold rates or averages, and then a note."""
+    if not (block % 1).any() and options.positives is None and not options.exact and not found.is_rates:
+        return matrix, ""
+
+    def whole(sums: FloatArray) -> bool:
+        return any(np.allclose(sums, one, rtol=0.0151 if one == 1 else 0.002) for one in (1, 100))
+
+    if whole(block.sum()) or (whole(block.sum(axis=1)) and len(block) == 2):
+        return rates.matrix_of_rates(
+            {"tpr": rates.Rate(float(matrix.tpr)), "fpr": rates.Rate(float(matrix.fpr))}, options
         )
-        parts[each.topic] = Part(validation=replace(counted, notes=notes))
-    answers = {"truth": truth, "classes": classes.names, **options.given("unclear")}
-    return Reading(parts=parts, notes=notes, answers=answers, choices={"truth": AXES})
+    if whole(block.sum(axis=1)) or whole(block.sum(axis=0)) or block.max() <= 1:
+        raise InputError(
+            "These cells are rates, not counts, and not of a kind that gives the true and false positive rates: "
+            "that takes two true classes whose rates each add up to one. Give the counts."
+        )
+    if not (block % 1).any():
+        return matrix, ""
+    if options.averaged_over is None:
+        raise AmbiguousInput(
+            "Some cells are not whole numbers, so they look like averages over folds, not counts. Over how many "
+            "folds? 1 takes them as they are. With repeated cross-validation, give the folds of one repeat.",
+            "averaged_over",
+        )
+    folds = checked_number("averaged_over", options.averaged_over, low=1, high=10**6)
+    cells = {name: round(getattr(matrix, name) * folds, 9) for name in ("tp", "fp", "fn", "tn")}
+    return ConfusionMatrix(**cells), f"The cells are taken as averages over {words.rows(folds, 'fold')}."
+
+
+def _of_named_cells(found: Sequence[Found], options: Options) -> Reading:
+    """A table may have the four cells of each class, and then `positive` picks one."""
+    wanted = [
+        each for each in found if each.stated and class_key(each.stated) == class_key(options.positive or "")
+    ]
+    notes = ["Truth and verdict have changed places."] * (options.truth == SWAPPED)
+    sides = {}
+    for each, cells in accounted(wanted or found, options):
+        (tp, fn), (fp, tn) = block = cells.T if options.truth == SWAPPED else cells
+        sides[each.topic, each.threshold], note = _as_counts(
+            ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn), block, each, options
+        )
+        notes += [each.note, note]
+    return _without_classes(sides, notes, options, class_found=bool(wanted))
+
+
+def reading_of_rates(found: Mapping[float | None, rates.Rates], options: Options) -> Reading:
+    """Rates by threshold, or under None."""
+    if options.truth == SWAPPED:
+        raise InputError("Truth and verdict can change places only among counts, and these are rates.")
+    made = {("", threshold): rates.matrix_of_rates(each, options) for threshold, each in found.items()}
+    notes = [rates.CURVE * (None not in found), *(note for _, note in made.values())]
+    return _without_classes({key: matrix for key, (matrix, _) in made.items()}, notes, options)
+
+
+def _without_classes(
+    found: Mapping[Any, ConfusionMatrix], notes: list[str], options: Options, *, class_found: bool = False
+) -> Reading:
+    """Matrices that say which cells are the positives, but not what the classes are called."""
+    if options.classes is not None:
+        raise InputError(_ALL_CLASSES)
+    if other := options.positive == OTHER_CLASS:
+        found = {key: replace(m, tp=m.tn, fp=m.fn, fn=m.fp, tn=m.tp) for key, m in found.items()}
+        notes.append("The other class is counted.")
+    elif options.positive not in (None, AS_NAMED) and not class_found:
+        notes.append(f"Its cells are named, so its positives are taken to be {options.positive!r}.")
+    choices = {"truth": (AS_NAMED, SWAPPED), "positive": (AS_NAMED, OTHER_CLASS)}
+    answers = {"truth": choices["truth"][options.truth == SWAPPED], "positive": choices["positive"][other]}
+    return _reading(dict(found), notes, answers, choices, options)
 
 
 def reading_of_report(report: Mapping[str, reports.Line], options: Options) -> Reading:
     """A classification report."""
+    if options.classes is not None:
+        raise InputError(_ALL_CLASSES)
     classes = settle(
         Values("The report", {name: line.support for name, line in report.items()}), Values(), options
     )
     every = len(classes.counted) > 1
-    matrices: dict[Key, ConfusionMatrix] = {}
+    sides: Sides = {}
     for counted in classes.counted:
         names = [name for name in report if counted.labels.get(class_key(name)) == 1]
         if len(names) != 1:
             raise InputError(
                 f"The report has no single line for the class {counted.name!r}. Give the matrix itself."
             )
-        matrices[counted.name * every, None] = reports.solved(
-            report, names[0], Options() if every else options
-        )
+        matrix = reports.solved(report, names[0], Options() if every else options)
+        sides[counted.name * every, None] = matrix.of_class(counted.name, classes.names)
     notes = ["The counts are the only ones that give this report's precision and recall.", *classes.notes]
-    return _reading(matrices, notes, _positive(classes), classes.choices)
+    return _reading(sides, notes, _positive(classes), classes.choices, options)
 
 
-def _positive(classes: Classes) -> dict[str, str]:
+def _positive(classes: Classes) -> dict[str, Any]:
     return {"positive": EVERY_CLASS if len(classes.counted) > 1 else classes.counted[0].name}
 
 
 def _truth(found: Found, options: Options) -> str:
-    if found.kind == "named":
-        return SWAPPED if options.truth == SWAPPED else AS_NAMED
     if truth := options.truth if options.truth in AXES else found.truth:
         return str(truth)
     cause = (
@@ -149,8 +225,8 @@ def _classes(
     verdicts = Values(
         "The verdicts' axis", dict(zip(across, block.sum(axis=0).tolist(), strict=True)), listed=True
     )
-    if found.kind == "named":
-        return settle(labels, verdicts, Options(positive=down[options.positive == OTHER_CLASS]))
+    if options.classes is not None:
+        return settle(labels, verdicts, options)
     if found.kind == "bare" and class_key(options.positive or "") not in (
         *down,
         EVERY_CLASS,
@@ -163,10 +239,9 @@ def _classes(
             "positive",
             (*down, EVERY_CLASS) if len(down) > 2 else down,
         )
-    if found.kind == "labelled" and options.positive in found.written[: len(found.columns)]:
+    if options.positive in found.written[: len(found.columns)]:
         options = replace(options, positive=found.columns[found.written.index(options.positive)])
-    if options.positive is None and class_key(found.stated) in map(class_key, down):
-        key = class_key(found.stated)
+    if options.positive is None and (key := class_key(found.stated)) in map(class_key, down):
         sign = vocabulary.signs(map(class_key, down))[key]
         if sign == 0 or (sign is None and key == class_key(down[0])):
             raise AmbiguousInput(
@@ -179,38 +254,24 @@ def _classes(
     return settle(labels, verdicts, options)
 
 
-def _how(found: Found, truth: str, classes: Classes, options: Options) -> list[str]:
-    if found.kind == "named":
-        said = ["Truth and verdict have changed places."] if truth == SWAPPED else []
-        if options.positive not in (None, AS_NAMED, OTHER_CLASS) and not found.stated:
-            said.append(f"Its cells are named, so its positives are taken to be {options.positive!r}.")
-        if options.positive == OTHER_CLASS:
-            said.append("The other class is counted.")
-        return said
-    against = ", although the file's own words say otherwise" if found.truth not in (None, truth) else ""
-    return [f"The truth is in the {truth}{against}.{found.axes}", *classes.notes]
-
-
 def _reading(
-    matrices: Mapping[Key, ConfusionMatrix],
-    notes: list[str],
-    answers: dict[str, Any],
-    choices: Mapping[str, Any],
+    sides: Sides, notes: list[str], answers: dict[str, Any], choices: Mapping[str, Any], options: Options
 ) -> Reading:
-    sizes = Counter(topic for topic, _ in matrices)
-    tables: dict[str, dict[float, ConfusionMatrix]] = {topic: {} for topic, size in sizes.items() if size > 1}
+    (topic, threshold), first = next(iter(sides.items()))
+    sizes = Counter(topic for topic, _ in sides)
+    shown = f"It has {words.rows(first.total)}." if isinstance(first, Tally) else str(first)
+    said = f"Read a confusion matrix. {shown}"
+    if len(sides) > 1:
+        where = [f"for {words.listed([topic])}"] * bool(topic) + [f"at threshold {threshold}"] * (
+            sizes[topic] > 1
+        )
+        said = f"Read {len(sides):,} confusion matrices. The first, {' '.join(where)}: {shown}"
+    told = (said, *filter(None, dict.fromkeys(notes)))
+    tables: dict[str, dict[float, ConfusionMatrix]] = {}
     parts = {}
-    for (topic, threshold), matrix in matrices.items():
-        if topic in tables and threshold is not None:
-            tables[topic][threshold] = matrix
-        parts[topic] = Part(validation=matrix)
+    for (topic, threshold), side in sides.items():
+        parts[topic] = Part(validation=replace(side, notes=told) if isinstance(side, Tally) else side)
+        if sizes[topic] > 1 and threshold is not None and isinstance(side, ConfusionMatrix):
+            tables.setdefault(topic, {})[threshold] = side
     parts |= {topic: Part(by_threshold=dict(sorted(table.items()))) for topic, table in tables.items()}
-    (topic, threshold), first = next(iter(matrices.items()))
-    if len(matrices) == 1:
-        said = f"Read a confusion matrix. {first}"
-    else:
-        where = [f"for {words.listed([topic])}"] if topic else []
-        if topic in tables:
-            where.append(f"at threshold {threshold}")
-        said = f"Read {len(matrices):,} confusion matrices. The first, {' '.join(where)}: {first}"
-    return Reading(parts=parts, notes=(said, *filter(None, notes)), answers=answers, choices=choices)
+    return Reading(parts=parts, notes=told, answers=options.given(*_PASSED_ON) | answers, choices=choices)

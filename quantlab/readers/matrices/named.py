@@ -10,8 +10,7 @@ from quantlab import words
 from quantlab.errors import InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.containers.layout import Grid
-from quantlab.readers.matrices.found import Found
-from quantlab.readers.matrices.titles import NUMBER, titled
+from quantlab.readers.matrices.found import NUMBER, Found, are_shares, titled
 from quantlab.readers.values import column_of, is_number, numbers, read_numbers
 
 CELLS = ("tp", "fp", "fn", "tn")
@@ -35,6 +34,10 @@ def cell_named(text: str) -> str | None:
     """
     found = re.fullmatch(rf"(?i)(?:.*[._ ])?{_NAME}(?:[ _]?(?:counts?|\(?n\)?))?:?", text)
     return found and _short(found[1])
+
+
+def has_cell_names(text: str) -> bool:
+    return len(re.findall(_NAME, text, re.I)) > 2
 
 
 def _short(name: str) -> str:
@@ -79,7 +82,7 @@ def in_tables(lines: Grid) -> list[Found]:
     titles = [] if header in kept else [[header[0] if _of_classes(header[0]) else "", *header[1:]]]
     turned = [list(row) for row in zip(*titles, *kept, strict=False)]
     rows = [row for row in turned[1:] if all(map(is_number, row[len(titles) :]))]
-    counts = [row for row in rows if not Found(cells=[row[len(titles) :]]).is_rates]
+    counts = [row for row in rows if not are_shares(row[len(titles) :])]
     return _rows_under(turned[0], counts or rows) if rows else []
 
 
@@ -198,3 +201,10 @@ def in_text(text: str) -> list[Found]:
             raise InputError(f"The text has {', '.join(cells)}, but no number for {' or '.join(missing)}.")
     titles = [text[:start].rstrip().rpartition("\n")[2][-80:].strip(" \t#*:,-") for start in starts[:1000]]
     return titled([named_cells(cells) for cells in sets], titles, text)
+
+
+def in_lists(text: str) -> list[Found]:
+    """Such as: tn, fp, fn, tp = 70, 15, 30, 135."""
+    return in_tables(
+        [re.findall(r"[\w.-]+", part) for part in re.split(r"[=:\n]", text) if re.search(r"\w", part)][:10]
+    )

@@ -13,14 +13,14 @@ from quantlab.readers.containers.layout import HEAD_ROWS
 from quantlab.readers.matrices import axes, blocks, long, named, rates, reports
 from quantlab.readers.matrices.found import Found
 from quantlab.readers.matrices.grids import Lines, grids_of, is_small, plain
-from quantlab.readers.matrices.meaning import reading_of_matrices, reading_of_report
+from quantlab.readers.matrices.meaning import reading_of_matrices, reading_of_rates, reading_of_report
 from quantlab.readers.reading import Reading
 from quantlab.readers.sources import Sheet
 from quantlab.readers.values import is_number
 from quantlab.readers.vocabulary import class_key, names_output
 
-_SHORT = 60
-"""Lines. In a longer file, words such as "3 false positives" are some row's text."""
+_SHORT = 600
+"""Lines. A longer file is a matrix only where its words say so."""
 
 
 def find_matrices(sheet: Sheet) -> Callable[[Options], Reading] | None:
@@ -33,42 +33,44 @@ def find_matrices(sheet: Sheet) -> Callable[[Options], Reading] | None:
     text = "\n".join("\t".join(filter(None, line)) for line in grids[0].cells[:HEAD_ROWS])
     text = text if sheet.text is None else plain(sheet.text[:50_000])
     rows = _is_table_of_rows(grids[0])
-    for grid in grids:
-        found = named.in_tables(grid.cells)
-        if (
-            not found or found[0].stated
-        ):  # A matrix says more than the cells of each class that follow from it.
-            found = blocks.listed(grid) or blocks.labelled(grid) or found or long.in_long_form(grid)
-        curves = map(rates.in_curve, rates.curves(grid.cells, sheet.text if grid is grids[0] else None))
-        if found := found or next(filter(None, curves), []):
-            if (
-                isinstance(sheet.document, dict)
-                and "columns" not in sheet.document
-                and found[0].truth is None
-            ):
-                found = [
-                    replace(each, axes=" Here rows stands for the outer keys or lists.") for each in found
-                ]
-            return partial(reading_of_matrices, found)
-    if (not rows or len(grids[0].cells) < 8) and (
-        found := named.in_text(text) or named.in_tables(_names_then_numbers(text))
-    ):
+    if found := _clearest(grids, _with_names):
+        if found[0].truth is None and isinstance(sheet.document, dict) and "columns" not in sheet.document:
+            found = [replace(each, axes=" Here rows stands for the outer keys or lists.") for each in found]
         return partial(reading_of_matrices, found)
     for grid in grids:
-        if report := reports.in_report(grid):
-            return partial(reading_of_report, report)
-    if rows or len(grids[0].cells) > _SHORT * 10:
+        if curve := rates.in_curve(grid.cells, sheet.text if grid is grids[0] else None):
+            return partial(reading_of_rates, curve)
+    if (not rows or len(grids[0].cells) < 8) and (found := named.in_text(text) or named.in_lists(text)):
+        return partial(reading_of_matrices, found)
+    if report := next(filter(None, map(reports.in_report, grids)), None):
+        return partial(reading_of_report, report)
+    if rows or len(grids[0].cells) > _SHORT:
         return None
-    cells = set(map(named.cell_named, grids[0].cells[0]))
-    if len(missing := set(named.CELLS) - cells) == 1:
+    if len(missing := set(named.CELLS) - set(map(named.cell_named, grids[0].cells[0]))) == 1:
         raise InputError(f"The table has three of a matrix's four cells, and no column for {missing.pop()}.")
-    for find in (blocks.bare, lambda grid: blocks.labelled(grid, loosely=True)):
-        for grid in grids:
-            if found := find(grid):
-                return partial(reading_of_matrices, found)
-    if found := rates.in_rates(text):
+    if found := _clearest(grids, blocks.bare) or _clearest(grids, partial(blocks.labelled, loosely=True)):
         return partial(reading_of_matrices, found)
+    if said := rates.in_text(text):
+        return partial(reading_of_rates, {None: said})
     return _loose_numbers(grids[-1])
+
+
+def _clearest(grids: list[Lines], find: Callable[[Lines], list[Found]]) -> list[Found]:
+    """What the first grid shows. Spaces can be cut in several ways, so there the one that leaves least to ask."""
+    doubtful = []
+    for grid in grids:
+        if found := find(grid):
+            if not grid.printed or not any(each.doubts for each in found):
+                return found
+            doubtful.append(found)
+    return min(doubtful, key=lambda found: sum(each.doubts for each in found), default=[])
+
+
+def _with_names(grid: Lines) -> list[Found]:
+    cells = named.in_tables(grid.cells)
+    if cells and not cells[0].stated:  # A matrix says more than the cells of each class that follow from it.
+        return cells
+    return blocks.bare(grid, listed=True) or blocks.labelled(grid) or cells or long.in_long_form(grid)
 
 
 def _is_table_of_rows(grid: Lines) -> bool:
@@ -87,11 +89,6 @@ def _is_table_of_rows(grid: Lines) -> bool:
         if regular and len(line) > 1 and output and not counts and len(short) >= len(line) - 1:
             return True
     return False
-
-
-def _names_then_numbers(text: str) -> list[list[str]]:
-    """Such as: tn, fp, fn, tp = 70, 15, 30, 135."""
-    return [re.findall(r"[\w.-]+", part) for part in re.split(r"[=:\n]", text) if re.search(r"\w", part)][:10]
 
 
 def _loose_numbers(grid: Lines) -> Callable[[Options], Reading] | None:
