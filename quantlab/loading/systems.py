@@ -7,8 +7,7 @@ from typing import Any, Literal
 
 from quantlab.counts import Tally
 from quantlab.counts.parts import single
-from quantlab.loading.files import File
-from quantlab.loading.loaded import Loaded, rows_of
+from quantlab.loading.loaded import rows_of
 from quantlab.loading.loader import load
 from quantlab.readers.sources import Source
 
@@ -75,17 +74,3 @@ def read_systems(
     for message in found.warnings:
         warnings.warn(message, UserWarning, stacklevel=2)
     return replace(rows_of(single(found.parts, only)[1]), notes=found.notes)
-
-
-Compared = Loaded
-
-
-def read_compared(logs: Any, labels: Any = None, **given: Any) -> Loaded:
-    def files(each: Any) -> Any:
-        return [File(f.source, name=f.name, title=f.system) for f in each] if isinstance(each, list) else each
-
-    found: Any = load(files(logs), labels=files(labels), systems=True, **given)
-    found.reading, found.answers, found.choices = found.counted, found.counted.settled, found.counted.choices
-    found.from_logs = any(each.log for each in found.opened)
-    found.sheets = [each for each in found.opened if each.kind == "sheet"]
-    return found

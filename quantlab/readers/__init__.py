@@ -1,7 +1,6 @@
 """Users' files, turned into counts. docs/file-formats.md has the rules."""
 
 from quantlab.readers.answers import ANSWERS, COLUMNS, DESIGN_COLUMNS, EVERY_CLASS, ROLES
-from quantlab.readers.beside import read_beside
 from quantlab.readers.dates import read_dates
 from quantlab.readers.files import LabellingSheet, read_file, read_table
 from quantlab.readers.reading import Reading
@@ -15,7 +14,6 @@ __all__ = [
     "ROLES",
     "LabellingSheet",
     "Reading",
-    "read_beside",
     "read_dates",
     "read_file",
     "read_numbers",

@@ -1,9 +1,11 @@
 """Find blocks of counts in lines of cells: under a header with a label for each row, or bare."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
+from operator import and_
 from typing import NamedTuple
 
 from quantlab.readers import vocabulary
@@ -77,15 +79,13 @@ def _readings(
     index_name = below[0] if len(below) == 1 and not has_number(below[0]) and below[0] not in header else None
     start = at + 1 + (index_name is not None)
     body = lines[start : start + 5 * MAX_CLASSES]
-    if _numbers(above) > 1 or any(
-        is_number(one) and is_number(other) for one, other in zip(above, header, strict=False) if not printed
-    ):
-        return  # One more row like the one above is no header.
-    for corner, heads, all_rows in (_printed if printed else _delimited)(header, body):
+    if len(_filled(header)) < 2 or _continues(header, above, printed):
+        return
+    for corner, heads, cut in (_printed if printed else _delimited)(header, body):
         if any(map(is_number, corner)):
             continue
-        for joined in (False, True) if any(len(row.words) > 1 for row in all_rows[:2]) else (False,):
-            rows = all_rows[: _length(heads, all_rows, joined)]
+        for joined in (False, True) if any(len(cut(line).words) > 1 for line in body[:2]) else (False,):
+            rows = _own_rows(heads, map(cut, body), joined)
             labels = [_label(row, joined) for row in rows]
             if not labels or not labels[0] or has_cell_names(" ".join(map(_text, body[: len(rows)]))):
                 continue
@@ -110,8 +110,15 @@ def _readings(
             yield replace(block, truth=axes.truth_axis([*of_rows, *near[0], *said[0]], of_columns)), after
 
 
-Way = tuple[list[str], list[str], list[_Row]]
-"""The words in the corner, the columns' names, and the lines below."""
+def _continues(line: list[str], above: list[str], printed: bool) -> bool:
+    """Whether a line is one more row like the one above, and so no header."""
+    ours, theirs = (list(map(is_number, _filled(each) if printed else each)) for each in (line, above))
+    alike = ours == theirs and any(ours) if printed else any(map(and_, ours, theirs))
+    return alike or sum(theirs) > 1
+
+
+Way = tuple[list[str], list[str], Callable[[list[str]], _Row]]
+"""The words in the corner, the columns' names, and what cuts a line below into its label and its cells."""
 
 
 def _delimited(header: list[str], body: list[list[str]]) -> Iterator[Way]:
@@ -119,41 +126,34 @@ def _delimited(header: list[str], body: list[list[str]]) -> Iterator[Way]:
     for line in (header, ["", *header]) if len(header) == len(body[0]) - 1 else (header,):
         for first in range(1, min(len(line) - 1, _LABEL_CELLS)):
             if line[first] and any(has_number(cell) for row in body[:2] for cell in row[first:]):
-                yield (
-                    _filled(line[:first]),
-                    line[first:],
-                    [_Row(_filled(row[:first]), row[first:]) for row in body],
-                )
+                yield _filled(line[:first]), line[first:], partial(_cut_at, first)
+
+
+def _cut_at(first: int, line: list[str]) -> _Row:
+    return _Row(_filled(line[:first]), line[first:])
 
 
 def _printed(header: list[str], body: list[list[str]]) -> Iterator[Way]:
     """Only their order shows where the cells stand. A label may be a number too."""
-    header, body = _filled(header), [_filled(line) for line in body]
-    if not any(map(has_number, body[0])):
-        return
+    header, width = _filled(header), len(_split(body[0]).cells)
     keys = {word for cell in header for word in class_key(cell).split()}
-    for numbered in (False, True):
-        rows = [_split(line) for line in body]
-        if numbered:
-            width = len(rows[0].cells)
-            rows = [
-                _Row([*words, cells[0]], cells[1:])
-                if cells and not is_margin(" ".join(words)) and (len(cells) == width or cells[0] in keys)
-                else _Row(words, cells)
-                for words, cells in rows
-            ]
-            if (
-                rows[1:]
-                and rows[1].words[:-1] not in ([], rows[0].words[:-1])
-                and not is_margin(_label(rows[1], True))
-            ):
-                return  # Each line has a name of its own, so its first number is no class.
-        for first in reversed(range(min(len(header) - 1, _LABEL_CELLS))):
-            yield header[:first], header[first:], rows
+
+    def numbered(line: list[str]) -> _Row:
+        words, cells = row = _split(line)
+        is_label = cells and not is_margin(" ".join(words)) and (len(cells) == width or cells[0] in keys)
+        return _Row([*words, cells[0]], cells[1:]) if is_label else row
+
+    first, second = numbered(body[0]), numbered(body[:2][-1])
+    # Where each line has a name of its own, its first number is no class.
+    named = second.words[:-1] not in ([], first.words[:-1]) and not is_margin(_label(second, True))
+    for cut in (_split, numbered)[: 2 - named] if any(map(has_number, body[0])) else ():
+        for at in reversed(range(min(len(header) - 1, _LABEL_CELLS))):
+            yield header[:at], header[at:], cut
 
 
 def _split(line: list[str]) -> _Row:
     """A printed line's first words, and its cells up to the last number or dash."""
+    line = _filled(line)
     places = [
         at
         for at, cell in enumerate(line)
@@ -170,13 +170,14 @@ def _label(row: _Row, joined: bool) -> str:
     return " ".join(words if joined or is_margin(" ".join(words)) else words[-1:])
 
 
-def _length(heads: list[str], rows: list[_Row], joined: bool) -> int:
-    """How many lines belong to the block. Whatever they hold, those of the header's classes do."""
+def _own_rows(heads: list[str], rows: Iterator[_Row], joined: bool) -> list[_Row]:
+    """The lines that belong to the block. Whatever they hold, those of the header's classes do."""
     if len(_filled(heads)) < 2:
-        return 0
+        return []
     classes = {class_key(name) for name in (*_filled(heads), *axes.classes_of(_filled(heads))[0])}
-    waiting, size = set(classes), 0
+    waiting, seen, size = set(classes), [], 0
     for at, row in enumerate(rows):
+        seen.append(row)
         label = _label(row, joined)
         next_header = _filled(row.cells) == _filled(heads) and class_key(label) not in classes
         if at > size + 1 or (at > 1 and (next_header or row.words[:1] == ["%"] != row.words)):
@@ -186,7 +187,7 @@ def _length(heads: list[str], rows: list[_Row], joined: bool) -> int:
         waiting.discard(class_key(label))
         if is_class or (at == size and (numbers > 1 or (numbers and len(row.cells) >= len(heads)))):
             size = at + 1
-    return size
+    return seen[:size]
 
 
 def _lined_up(heads: list[str], rows: list[_Row], labels: list[str], printed: bool) -> list[list[str]]:
