@@ -25,6 +25,8 @@ from quantlab.readers.vocabulary import has, only
 
 Kind = Literal["class", "extra", "total", "sizes", "derived"]
 
+UNPLACED = "?"
+"""A cell of a printed line that is too short, where nothing shows which cell is missing."""
 _FIGURES = (vocabulary.METRIC - {"error", "err"}) | {"expected", "residual", "within", "percentage", "kappa"}
 
 
@@ -62,7 +64,8 @@ def sorted_out(
     if min(map(len, core)) > 2 and all(
         _adds_up(side[:, core[1 - at]], core[at]) for at, side in enumerate((cells, cells.T))
     ):
-        core = [ats[:-1] for ats in core]  # Totals under a name that is not known.
+        for axis, ats in zip(names, core, strict=True):  # Totals under a name that is not known.
+            axis[ats.pop()] = "Total"
     kinds = [_kinds(names[at], side[:, core[1 - at]], core[at]) for at, side in enumerate((cells, cells.T))]
 
     def lines(axis: int, *wanted: Kind) -> list[int]:
@@ -100,8 +103,8 @@ def _kinds(names: list[str], lines: np.ndarray, core: list[int]) -> list[Kind]:
 
     def kind(at: int, name: str) -> Kind:
         if at in core:
-            return "extra" if is_margin(name) and at == core[-1] else "class"
-        if not any(map(has_number, lines[at])):
+            return "extra" if is_margin(name) and at == core[-1] and len(core) > 2 else "class"
+        if not any(has_number(cell) or cell == UNPLACED for cell in lines[at]):
             return "derived"
         if names_sizes(name):
             return "sizes"

@@ -87,7 +87,7 @@ def shared_classes(down: Sequence[str], across: Sequence[str], loosely: bool) ->
     keys = [[class_key(name) for name in axis] for axis in class_names(down, across)]
     if any(len(set(axis)) < len(axis) for axis in keys):
         return None
-    if len(same := {*keys[0]} & {*keys[1]}) >= max(2, min(map(len, keys)) - 1):
+    if len(same := {*keys[0]} & {*keys[1]}) >= max(2, min(map(len, keys)) - 1, max(map(len, keys)) / 4):
         return [[at for at, key in enumerate(axis) if key in same] for axis in keys]
     signs = [list(vocabulary.signs(axis).values()) for axis in keys]
     if all({0, 1} <= set(axis) and len(axis) <= 4 for axis in signs):

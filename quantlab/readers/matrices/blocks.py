@@ -11,7 +11,7 @@ from typing import NamedTuple
 from quantlab.readers import vocabulary
 from quantlab.readers.limits import MAX_CLASSES
 from quantlab.readers.matrices import axes
-from quantlab.readers.matrices.accounting import has_number, is_gap, is_margin, sorted_out
+from quantlab.readers.matrices.accounting import UNPLACED, has_number, is_gap, is_margin, sorted_out
 from quantlab.readers.matrices.found import Found, is_fraction, titled
 from quantlab.readers.matrices.grids import Lines
 from quantlab.readers.matrices.named import has_cell_names
@@ -22,8 +22,6 @@ MAX_LINES = 2_000
 _LABEL_CELLS = 5
 _LISTED = re.compile(r"(?i)([^:=]*\b(rows|col(?:umn)?s)\b[^:=]*|\W*(?:class|label)[\w ]*)[:=]\t*(.+)")
 _STATED = re.compile(r"(?i)positive'? +class[\s:=,;]+(\S.*)")
-_UNPLACED = "?"
-"""A cell of a printed line that is too short, where nothing shows which cell is missing."""
 
 
 class _Row(NamedTuple):
@@ -82,7 +80,7 @@ def _readings(
     if len(_filled(header)) < 2 or _continues(header, above, printed):
         return
     for corner, heads, cut in (_printed if printed else _delimited)(header, body):
-        if any(map(is_number, corner)):
+        if any(is_number(cell) or vocabulary.has(cell, {"score", "prob", "probability"}) for cell in corner):
             continue
         for joined in (False, True) if any(len(cut(line).words) > 1 for line in body[:2]) else (False,):
             rows = _own_rows(heads, map(cut, body), joined)
@@ -201,7 +199,7 @@ def _lined_up(heads: list[str], rows: list[_Row], labels: list[str], printed: bo
     width = max(width, *(at + 1 for at in needed), 0)
     classes = [head for head in heads if not vocabulary.only(head, vocabulary.TOTAL)]
     return [
-        [_UNPLACED] * width
+        [UNPLACED] * width
         if 0 < len(row.cells) < width and label and (label in classes or not is_margin(label))
         else row.cells + [""] * (width - len(row.cells))
         for row, label in zip(rows, labels, strict=True)
@@ -252,7 +250,7 @@ def _trimmed(rows: list[list[str]], printed: bool) -> list[list[str]]:
     """Rows of one width, without the empty columns at their sides."""
     width = max(map(len, rows))
     rows = [
-        row if len(row) == width else [_UNPLACED] * width if printed else [*row, *[""] * width][:width]
+        row if len(row) == width else [UNPLACED] * width if printed else [*row, *[""] * width][:width]
         for row in rows
     ]
     used = [at for at in range(width) if any(row[at] for row in rows)]

@@ -93,7 +93,6 @@ def _side(
         keys = {"level": np.nan_to_num(level, nan=NO_OUTPUT), "label": np.nan_to_num(label, nan=UNSURE)}
         cells: dict[str, Any] = {name: key[block > 0].astype(np.int64) for name, key in keys.items()}
         if options.classes is not None:
-            cells["score_sum"] = np.zeros(len(cells["level"]))
             return Tally.of_cells(**cells, count=block[block > 0], classes=classes.names), ""
         rest = tuple(name for name in classes.names if name != counted.name)
         about = {"positive": counted.name, "rest": rest, "pools_classes": len(rest) > 1}
