@@ -1,65 +1,20 @@
 """My classifier flagged this many. How many are really there, and how sure can I be?"""
 
-from quantlab.analyses.accuracy import evaluate
-from quantlab.analyses.classes import estimate_classes
-from quantlab.analyses.differences import difference
-from quantlab.analyses.groups import estimate_groups
-from quantlab.analyses.ranks.judge import agreement
-from quantlab.analyses.ranks.ranking import rank
-from quantlab.analyses.rollups.overall import rollup
-from quantlab.analyses.rollups.topics import rollup_topics
-from quantlab.analyses.share import estimate
-from quantlab.analyses.thresholds.choice import choose_threshold
-from quantlab.counts import ConfusionMatrix, Counts, Tally, tally
-from quantlab.counts.frames import tally_topics
-from quantlab.errors import AmbiguousInput, InputError
-from quantlab.loading import File, load
-from quantlab.loading.systems import read_systems
-from quantlab.notebook import plot, report
-from quantlab.planning.plan import plan_labels
-from quantlab.readers.public import read_confusion_matrices, read_confusion_matrix, read_predictions
-from quantlab.readers.tally_file import write_tally
-from quantlab.results.share import Estimate
-from quantlab.results.tables import covariance
-from quantlab.sheets import draw_sheet, read_sheet
-from quantlab.simulation.experiments.compare import compare_methods
-from quantlab.theory import bias, counting_error, mse, variance
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "AmbiguousInput",
-    "ConfusionMatrix",
-    "Counts",
-    "Estimate",
-    "File",
-    "InputError",
-    "Tally",
-    "agreement",
-    "bias",
-    "choose_threshold",
-    "compare_methods",
-    "counting_error",
-    "covariance",
-    "difference",
-    "draw_sheet",
-    "estimate",
-    "estimate_classes",
-    "estimate_groups",
-    "evaluate",
-    "load",
-    "mse",
-    "plan_labels",
-    "plot",
-    "rank",
-    "read_confusion_matrices",
-    "read_confusion_matrix",
-    "read_predictions",
-    "read_sheet",
-    "read_systems",
-    "report",
-    "rollup",
-    "rollup_topics",
-    "tally",
-    "tally_topics",
-    "variance",
-    "write_tally",
-]
+if TYPE_CHECKING:
+    from quantlab.api import *  # noqa: F403
+else:
+    # The names load at their first use, so that the command is ready for Ctrl-C before pandas and SciPy are.
+
+    def __getattr__(name: str) -> object:
+        if name.isidentifier() and not name.startswith("_") and find_spec(f"quantlab.{name}"):
+            return import_module(f"quantlab.{name}")
+        if name != "__all__" and (name.startswith("_") or name not in __dir__()):
+            raise AttributeError(f"module 'quantlab' has no attribute {name!r}")
+        return getattr(import_module("quantlab.api"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *import_module("quantlab.api").__all__})

@@ -23,6 +23,15 @@ def disarmed(cell: object) -> object:
     return cell if cell[1:].replace(".", "", 1).isdecimal() and cell[0] in "+-" else f"'{cell}"
 
 
+def restored(text: str) -> str:
+    """Text as it was before `disarmed`.
+
+    >>> [restored(text) for text in ("'=1+1", "'-", "'tis")]
+    ['=1+1', '-', "'tis"]
+    """
+    return text[1:] if text.startswith("'") and disarmed(text[1:]) == text else text
+
+
 def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
     """`table` as UTF-8 with a byte order mark, which Excel needs to read accents."""
     safe = table.apply(

@@ -36,6 +36,7 @@ ORDER = [
     "examples",
     "plots",
     "notebook",
+    "api",
     "ui",
     "cli",
     "__main__",

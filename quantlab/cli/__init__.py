@@ -10,14 +10,10 @@ from contextlib import nullcontext
 from importlib.metadata import version
 from typing import NoReturn
 
-from quantlab.cli import commands, dashboard
-from quantlab.cli.inputs import one_group_a_flag
-from quantlab.cli.output import NOTES, WARNINGS, flag, print_notes, spare_inputs, spell_out
-from quantlab.cli.progress import clock
 from quantlab.errors import AmbiguousInput, InputError
 
-CRASHED = 70
-"""The exit status of a fault in the program. Python's own would be 1, which says that a gate has failed."""
+REFUSED, CRASHED, INTERRUPTED = 2, 70, 130
+"""Exit statuses. Python's own for a crash would be 1, which says that a gate has failed."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -31,6 +27,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _parser() -> argparse.ArgumentParser:
+    from quantlab.cli import commands, dashboard
+
     parser = _Parser(
         prog="quantlab",
         description="Count with an imperfect classifier. With no command, opens the dashboard.",
@@ -49,39 +47,62 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. Bad input gets one line on standard error and exit status 2."""
-    NOTES.clear()
-    WARNINGS.clear()
-    spell_out()
     args = argparse.Namespace(status=0, argv=sys.argv[1:] if argv is None else argv)
     try:
-        _parser().parse_args(one_group_a_flag(args.argv), args)
-        spare_inputs(args)
-        with nullcontext() if args.run is dashboard.run else clock():
-            args.run(args)
-        print_notes()
-    except AmbiguousInput as asked:
-        answer = (
-            " | ".join('""' if choice is False else str(choice) or '""' for choice in asked.choices)
-            or "NUMBER"
-        )
-        return _refuse(f"{asked.question} Answer with {flag(asked.argument)} {answer}")
+        try:
+            _run(args)
+        finally:
+            _flush()
     except InputError as error:
         return _refuse(str(error))
-    except BrokenPipeError:
-        sys.stdout = None  # The reader has gone, as with `| head`; nothing is left to flush.
+    except BrokenPipeError:  # The reader has gone, as with `| head`.
+        pass
     except OSError as error:
         return _refuse(f"{error.filename or 'Standard output'}: {error.strerror}")
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
     except MemoryError:
         return _refuse("There is not enough memory for these files. Count them first with `quantlab tally`.")
-    except Exception:
-        traceback.print_exc()
-        print("quantlab: This is a fault in quantlab, not in your files.", file=sys.stderr)
+    except Exception as error:
+        if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):  # As when it stops an import.
+            return INTERRUPTED
+        _tell(f"{traceback.format_exc()}quantlab: This is a fault in quantlab, not in your files.")
         return CRASHED
     return int(args.status)
 
 
+def _run(args: argparse.Namespace) -> None:
+    """The slow imports are in here, so that Ctrl-C ends them as quietly as the work."""
+    from quantlab.cli import dashboard, flags, output, progress
+
+    output.start()
+    try:
+        _parser().parse_args(flags.one_group_a_flag(args.argv), args)
+        output.spare_inputs(args)
+        with nullcontext() if args.run is dashboard.run else progress.clock():
+            args.run(args)
+    except AmbiguousInput as asked:
+        raise InputError(f"{asked.question} {flags.how_to_answer(asked)}") from None
+    output.print_notes()
+
+
+def _flush() -> None:
+    """What cannot be written is given up. Python would try it again at exit, and end in an error of its own."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        sys.stdout = None
+        raise
+
+
 def _refuse(message: str) -> int:
-    print("quantlab:", " ".join(message.split()), file=sys.stderr)
-    return 2
+    _tell(f"quantlab: {' '.join(message.split())}")
+    return REFUSED
+
+
+def _tell(text: str) -> None:
+    try:
+        print(text, file=sys.stderr, flush=True)
+    except OSError:
+        sys.stderr = None

@@ -1,19 +1,17 @@
 """What the commands for several classes share: files read with all their classes, and sizes typed as the target."""
 
 import argparse
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from quantlab import words
-from quantlab.analyses.classes import class_study
-from quantlab.cli.inputs import analysis_options, load
-from quantlab.cli.output import emit_shown, say
+from quantlab.cli.inputs import analysis_options, parts_named
+from quantlab.cli.output import closing_lines, emit_table, say
 from quantlab.counts.parts import sides, single
-from quantlab.designs import find_design
 from quantlab.errors import AmbiguousInput, InputError
+from quantlab.gathering import gather
 from quantlab.readers import EVERY_CLASS
 from quantlab.readers.answers import ALL
 from quantlab.study import Study
@@ -27,25 +25,23 @@ def study_of(args: argparse.Namespace, **more: Any) -> Study:
     if sizes is not None or args.read_positive == EVERY_CLASS:
         args.read_classes, args.read_positive = args.read_classes or ALL, None
     try:
-        parts = load(args)
+        parts = parts_named(args)
     except AmbiguousInput as asked:
         if EVERY_CLASS not in asked.choices or asked.argument != "positive":
             raise
         args.read_classes = ALL
-        parts = load(args)
+        parts = parts_named(args)
     topic, part = single(parts)
     options = {name: value for name, value in analysis_options(args).items() if name not in ("method", "rng")}
     if sizes is None and (part.target is not None or part.validation is None):
         validation, target = sides(part.pooled_counts, topic, args.threshold)
-        return class_study(validation, target, scope=args.scope, **options, **more)
+        return gather(validation, target, **options, **more)
     if sizes is not None:
         say(["The classes' sizes are taken as exact. For counts of rows, give a file with a column 'count'."])
     else:
         say(["There are no other rows to count, so this describes the labelled rows' own mix of classes."])
-        if find_design(options["sampling"]).uses_bands:
-            raise InputError(f"Rows that were drawn by prediction need a TARGET to weight them by. {SIZES}")
     assert part.validation is not None
-    return class_study(part.validation, sizes, scope=args.scope, **options, **more)
+    return gather(part.validation, sizes, **options, **more)
 
 
 def _typed_sizes(args: argparse.Namespace) -> dict[Any, Any] | None:
@@ -65,16 +61,7 @@ def _typed_sizes(args: argparse.Namespace) -> dict[Any, Any] | None:
 
 def emit_shares(args: argparse.Namespace, table: pd.DataFrame, shown: pd.DataFrame) -> None:
     """Print `shown` with its numbers in words, or with --json `table`. What is said of it goes with either."""
-    about = table.attrs
-    said = [
-        f"Intervals: {words.level(about['confidence_level'])}. Method: {about['method']}.",
-        f"Assumes: {about['assumption']}",
-        *(f"Warning: {warning}" for warning in about["warnings"]),
-    ]
-    units: dict[str, Callable[[float], str]] = {
-        name: words.amount if name.startswith("amount") else words.percent
-        for name in shown.select_dtypes(float)
-        if name != "group"
-    }
-    shown = shown.assign(**{name: shown[name].map(unit) for name, unit in units.items()})
-    emit_shown(args, table, shown, said)
+    method, *rest = closing_lines(table.attrs)
+    emit_table(
+        args, table, [f"Intervals: {words.level(table.attrs['confidence_level'])}. {method}", *rest], shown
+    )

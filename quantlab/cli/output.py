@@ -29,6 +29,7 @@ NOTES: list[str] = []
 WARNINGS: list[str] = []
 
 _OUTPUTS = ("output", "sweep", "report")
+_LIMITS, _AMOUNTS = ("low", "high", "standard_error"), ("amount", "amount_low", "amount_high")
 _SPELLED = {
     "α": "alpha",
     "β": "beta",
@@ -74,8 +75,11 @@ def print_notes() -> None:
     stop_clock()
     say(f"Warning: {warning}" for warning in WARNINGS)
     WARNINGS.clear()
-    while NOTES:
-        print(NOTES.pop(0), file=sys.stderr)
+    try:
+        while NOTES:
+            print(NOTES.pop(0), file=sys.stderr)
+    except BrokenPipeError:  # Nobody reads the notes, and the answer may still be wanted.
+        sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
 
 
 def emit(args: argparse.Namespace, result: Any, text: str | None = None, said: Sequence[str] = ()) -> None:
@@ -113,15 +117,30 @@ def emit_shown(
 
 
 def emit_table(
-    args: argparse.Namespace, table: pd.DataFrame, said: list[str], hidden: Iterable[str] = ()
+    args: argparse.Namespace, table: pd.DataFrame, said: Iterable[str], shown: pd.DataFrame | None = None
 ) -> None:
-    """A table with its values in their unit, and what is `said` of it."""
-    shown = table.drop(columns=list(hidden))
-    bounds = table.attrs.get("bounds")
+    """A result table, or the part of it that is `shown`, with its numbers in their unit."""
+    emit_shown(args, table, in_units(table if shown is None else shown, table.attrs.get("bounds")), said)
+
+
+def in_units(table: pd.DataFrame, bounds: tuple[float, float] | None = None) -> pd.DataFrame:
+    """Shares as percentages, or ratings on their scale. A row with no estimate says so, and shows no limits."""
     unit = words.percent if bounds is None else partial(words.rating, bounds=bounds)
-    numbers = shown.columns.intersection(["raw", "value", "low", "high"])
-    shown = shown.assign(**{name: shown[name].map(unit) for name in numbers})
-    emit_shown(args, table, shown, said)
+    units = dict.fromkeys(("raw", "value", *_LIMITS), unit) | dict.fromkeys(_AMOUNTS, words.amount)
+    shown = table.assign(**{name: table[name].map(units[name]) for name in units if name in table})
+    if "value" in table and (missing := table["value"].isna().to_numpy()).any():
+        shown.loc[missing, shown.columns.intersection([*_LIMITS, *_AMOUNTS])] = "-"
+        shown.loc[missing, "value"] = "no estimate"
+    return shown
+
+
+def closing_lines(about: Mapping[str, Any], where: str = "") -> list[str]:
+    """From a table's `.attrs`: its method, its warnings and its notes."""
+    return [
+        f"Method: {about['method']}. Assumes: {about['assumption']}",
+        *(f"Warning{where}: {warning}" for warning in about["warnings"]),
+        *(f"Note{where}: {note}" for note in about["notes"]),
+    ]
 
 
 def add_output(parser: argparse.ArgumentParser, what: str) -> None:
@@ -164,7 +183,14 @@ def spare_inputs(args: argparse.Namespace) -> None:
             ending_of(Path(output), endings.get(name, FORMATS))
 
 
-def spell_out() -> None:
+def start() -> None:
+    """Before a command runs."""
+    NOTES.clear()
+    WARNINGS.clear()
+    _spell_out()
+
+
+def _spell_out() -> None:
     """Where the output's encoding lacks a sign, as cp1252 lacks α and −, write the nearest thing that it has."""
 
     def spelled(error: UnicodeError) -> tuple[str, int]:

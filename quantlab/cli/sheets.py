@@ -2,8 +2,7 @@
 
 import argparse
 import shlex
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from quantlab.cli.output import flag, say
 from quantlab.errors import InputError
 from quantlab.loading import Loaded
 from quantlab.planning.plan import plan_labels
-from quantlab.sheets import BLANKS, FilledSheet, is_sheet
+from quantlab.sheets import BLANKS, FilledSheet
 
 
 def add_sheet_flags(parser: argparse.ArgumentParser) -> None:
@@ -53,19 +52,6 @@ def after_sheets(args: argparse.Namespace, found: Loaded) -> None:
     if getattr(args, "labelled", "") is None and found.filled.rows.groups is not None:
         args.labelled = found.filled.labelled
     say(_standing(found.filled, found, args))
-
-
-def sheets_given(args: argparse.Namespace) -> list[str]:
-    if args.target and is_sheet(Path(args.target)):
-        args.earlier, args.target = [*args.earlier, args.target], None
-    last = [args.validation] if args.validation and is_sheet(Path(args.validation)) else []
-    return [*args.earlier, *last]
-
-
-def read_sheets(args: argparse.Namespace, sheets: Sequence[str], answers: Mapping[str, Any]) -> Any:
-    from quantlab.cli.inputs import files_named, read_files
-
-    return read_files(args, files_named([*sheets[len(args.earlier) :], args.target], "target")).filled
 
 
 def take_design(args: argparse.Namespace, design: Mapping[str, Any]) -> None:

@@ -97,6 +97,7 @@ class _File:
         with self.opened() as stream:
             text = io.TextIOWrapper(stream, encoding)
             while block := (text.read(_BLOCK) + text.readline(limits.MAX_UPLOAD_BYTES)).replace("\ufeff", ""):
+                at_most_bytes(len(block), limits.MAX_UPLOAD_BYTES, "One line of the file")
                 scan.done = min((getattr(stream, "fileobj", None) or stream).tell() / self.size, 1)
                 yield block if block.endswith("\n") else block + "\n"
 

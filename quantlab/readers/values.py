@@ -14,6 +14,7 @@ from quantlab import words
 from quantlab.arrays import IntArray
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers.vocabulary import is_blank
+from quantlab.spreadsheets import restored
 from quantlab.texts import TEXT
 
 DECIMALS = {"point": ".", "comma": ","}
@@ -38,7 +39,7 @@ def text_of(cell: object) -> str:
     ['1', '', 'a', '2025-01-02', 'True']
     """
     if isinstance(cell, str):
-        return cell.strip()
+        return restored(cell.strip()).strip()
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return ""
     if isinstance(cell, float | np.floating):

@@ -4,9 +4,12 @@ import argparse
 
 from quantlab.analyses.classes import class_table
 from quantlab.cli.classes import SIZES, emit_shares, study_of
-from quantlab.cli.inputs import add_analysis_arguments
+from quantlab.cli.flags import (
+    add_analysis_arguments,
+    add_drift,
+    add_scope,
+)
 from quantlab.cli.output import add_output
-from quantlab.cli.questions import add_scope
 from quantlab.engine.classes import CLASS_METHODS
 from quantlab.errors import InputError
 from quantlab.readers import EVERY_CLASS
@@ -16,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = SIZES
     add_analysis_arguments(parser, CLASS_METHODS)
     add_scope(parser)
+    add_drift(parser)
     parser.add_argument("--by", choices=["group"], help="give the shares within each group")
     parser.add_argument(
         "--size", type=float, help="the whole target in your own unit, such as hectares: adds the amounts"

@@ -5,17 +5,16 @@ import argparse
 from quantlab.analyses.differences import difference
 from quantlab.analyses.share import estimate
 from quantlab.analyses.topics import APART, estimate_topics
-from quantlab.cli.gate import add_gate, gate
-from quantlab.cli.inputs import (
+from quantlab.cli.flags import (
     add_analysis_arguments,
+    add_drift,
     add_replicates,
-    analysis_options,
-    load,
-    loaded,
+    add_scope,
 )
+from quantlab.cli.gate import add_gate, gate
+from quantlab.cli.inputs import analysis_options, loaded, parts_named
 from quantlab.cli.output import emit, emit_table, warn
 from quantlab.cli.progress import progress_bar
-from quantlab.cli.questions import add_scope
 from quantlab.counts.parts import sides, single
 from quantlab.errors import InputError
 from quantlab.methods.registry import METHODS
@@ -28,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_analysis_arguments(parser, METHODS)
     add_replicates(parser)
     add_scope(parser)
+    add_drift(parser)
     add_gate(parser)
     parser.add_argument(
         "--size", type=float, help="the whole target in your own unit, such as hectares: adds the amount"
@@ -42,8 +42,8 @@ def run(args: argparse.Namespace) -> None:
     if args.against:
         _emit_share(args, _difference(args))
         return
-    parts = {topic: part.pooled_counts for topic, part in load(args).items()}
-    options = analysis_options(args) | {"replicates": args.replicates, "scope": args.scope, "size": args.size}
+    parts = {topic: part.pooled_counts for topic, part in parts_named(args).items()}
+    options = analysis_options(args) | {"size": args.size}
     if len(parts) == 1:
         topic, part = single(parts)
         _emit_share(args, estimate(*sides(part, topic, args.threshold), **options))
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
         table = estimate_topics(parts, lambda done, total: advance(done / total), **options)
     warnings = [f"Warning, {row.topic}: {row.warnings}" for row in table.itertuples() if row.warnings]
     gate(args, table)
-    emit_table(args, table, [APART, *warnings], hidden=["warnings"])
+    emit_table(args, table, [APART, *warnings], table.drop(columns="warnings"))
 
 
 def _emit_share(args: argparse.Namespace, result: Estimate | Difference) -> None:
@@ -76,6 +76,4 @@ def _difference(args: argparse.Namespace) -> Difference:
     if other is None:
         raise InputError("--against needs rows on the same topic.")
     first, second = (sides(each.pooled_counts, topic, args.threshold) for each in (part, other))
-    return difference(
-        *first, second[1], scope=args.scope, replicates=args.replicates, **analysis_options(args)
-    )
+    return difference(*first, second[1], **analysis_options(args))

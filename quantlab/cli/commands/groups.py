@@ -1,6 +1,7 @@
 """the corrected share in each group, or the difference between two"""
 
 import argparse
+import csv
 
 import pandas as pd
 
@@ -8,11 +9,16 @@ from quantlab.analyses.differences import difference
 from quantlab.analyses.groups import group_table
 from quantlab.analyses.topics import APART, each_topic
 from quantlab.arrays import generator
+from quantlab.cli.flags import (
+    add_analysis_arguments,
+    add_drift,
+    add_replicates,
+    add_scope,
+)
 from quantlab.cli.gate import add_gate, gate
-from quantlab.cli.inputs import add_analysis_arguments, add_replicates, analysis_options, load
-from quantlab.cli.output import add_output, emit, emit_table
+from quantlab.cli.inputs import analysis_options, parts_named
+from quantlab.cli.output import add_output, closing_lines, emit, emit_table
 from quantlab.cli.progress import progress_bar
-from quantlab.cli.questions import add_scope
 from quantlab.counts.parts import Part, sides, single
 from quantlab.errors import InputError
 from quantlab.gathering import gather
@@ -23,19 +29,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_analysis_arguments(parser, METHODS)
     add_replicates(parser)
     add_scope(parser)
+    add_drift(parser)
     add_gate(parser)
     parser.add_argument(
-        "--difference", nargs=2, metavar="GROUP", help="print the first group's share less the second's"
+        "--difference",
+        nargs=2,
+        metavar="GROUP",
+        help="print the first group's share less the second's; a crossed group is written north,2024",
     )
     add_output(parser, "the table")
 
 
 def run(args: argparse.Namespace) -> None:
-    parts, options = load(args), analysis_options(args) | {"scope": args.scope, "replicates": args.replicates}
+    parts, options = parts_named(args), analysis_options(args)
     if args.difference:
         topic, part = single(parts)
         names = part.entities or ()
-        groups = [names.index(name) if name in names else name for name in args.difference]
+        groups = [names.index(name) if name in names else _key(name, part) for name in args.difference]
         if names and not set(args.difference) <= set(names):
             raise InputError(f"The target does not have both of the groups {' and '.join(args.difference)}.")
         result = difference(*sides(part, topic, args.threshold), groups=groups, **options)
@@ -56,15 +66,20 @@ def run(args: argparse.Namespace) -> None:
         if isinstance(table, InputError):
             said.append(f"No estimate for {topic}: {table}" if several else str(table))
             continue
-        about, where = table.attrs, f" for {topic}" if several else ""
-        said.append(f"Method: {about['method']}. Assumes: {about['assumption']}")
-        said += [f"Warning{where}: {warning}" for warning in about["warnings"]]
+        said += closing_lines(table.attrs, f" for {topic}" if several else "")
         if several:
             table.insert(0, "topic", topic)
         tables.append(table)
     if not tables:
         raise InputError(said[0])
-    whole = pd.concat(tables)
-    whole.attrs["bounds"] = tables[0].attrs["bounds"]
+    whole = pd.concat(tables, ignore_index=True) if several else tables[0]
+    if several:
+        whole.attrs = {name: tables[0].attrs[name] for name in ("by", "bounds", "confidence_level")}
+        whole.attrs["kind"] = "topics"
     gate(args, whole, whole=len(tables) == len(parts))
     emit_table(args, whole, list(dict.fromkeys([*said, APART] if several else said)))
+
+
+def _key(name: str, part: Part) -> str | tuple[str, ...]:
+    is_crossed = isinstance(getattr(part.target, "groups", None), pd.MultiIndex)
+    return tuple(each.strip() for each in next(csv.reader([name]))) if is_crossed else name

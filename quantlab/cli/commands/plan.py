@@ -2,17 +2,20 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 from quantlab.analyses.rollups.overall import LABELLED
-from quantlab.cli.inputs import add_bands, add_reading_flags, load_both, read_target, reading_answers
+from quantlab.cli.flags import (
+    add_bands,
+    add_reading_flags,
+)
+from quantlab.cli.inputs import files_named, read_files
 from quantlab.cli.output import add_json, add_report, emit, save, say
-from quantlab.cli.sheets import add_sheet_flags, read_sheets, sheets_given
+from quantlab.cli.sheets import add_sheet_flags
 from quantlab.counts.parts import sides, single
 from quantlab.errors import InputError
 from quantlab.planning.plan import plan_labels
 from quantlab.planning.request import QUESTIONS
-from quantlab.sheets import draw_sheet, instruction_for
+from quantlab.sheets import instruction_for
 from quantlab.study import SAMPLINGS
 
 _OPTIONS = "margin budget question sampling tpr fpr prevalence n labelled threshold bands confidence_level"
@@ -61,36 +64,21 @@ def run(args: argparse.Namespace) -> None:
     if args.output and args.output.exists():
         raise InputError(f"{args.output} exists, and may hold labels. Name a new file.")
     options = {name: getattr(args, name) for name in _OPTIONS.split()}
-    if sheets := sheets_given(args):
-        filled = read_sheets(args, sheets, reading_answers(args) | reading_answers(args, "target"))
-        plan = plan_labels(earlier=[filled], **options)
-        rows, how = args.target, {"same_target": bool(args.same_target), "decimal": args.read_decimal}
+    named = [*files_named([args.validation], "validation"), *files_named([args.target], "target")]
+    found = read_files(args, named)
+    if found.filled is not None:
+        plan = plan_labels(earlier=[found.filled], **options)
+    elif args.validation or args.labels:
+        topic, part = single(found.parts, args.only)
+        plan = plan_labels(*sides(part, topic, args.threshold), **options)
     else:
-        validation, target, rows, how = _sides(args)
-        plan = plan_labels(validation, target, **options)
+        plan = plan_labels(None, found.target if named else None, **options)
     if args.output and plan.labels:
-        if rows is None:
+        if found.rows is None:
             raise InputError("A sheet is drawn from the target's rows. Give their file as TARGET.")
-        sheet = draw_sheet(Path(rows), plan, rng=args.rng, **how)
+        sheet = found.draw(plan, rng=args.rng)
         save(args.output, sheet)
         say([f"Wrote {args.output}. {instruction_for(sheet)} Use its column 'label', from the top down."])
     elif args.output:
         say([f"No sheet is needed, so {args.output} was not written."])
     emit(args, plan)
-
-
-def _sides(args: argparse.Namespace) -> tuple[Any, Any, str | None, dict[str, Any]]:
-    """The pilot and the target; then the file of the target's rows, if there is one, and how to read it."""
-    target: Any
-    if args.validation:
-        parts, reading = load_both(args)
-        topic, part = single(parts, args.only)
-        validation, target = sides(part, topic, args.threshold)
-    elif args.target:
-        reading = read_target(args, None)
-        topic, part = single(reading.parts, args.only)
-        validation, target = None, part.target
-    else:
-        return None, None, None, {}
-    rows = (args.target or args.validation) if reading.columns else None
-    return validation, target, rows, {"only": topic, **reading.settled}

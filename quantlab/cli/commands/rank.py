@@ -10,19 +10,25 @@ from quantlab.analyses.ranks import sentences
 from quantlab.analyses.ranks.judge import agreement_table
 from quantlab.analyses.ranks.ranking import METHODS, Ranking, ranking
 from quantlab.analyses.share import estimate
+from quantlab.cli.flags import (
+    add_bands,
+    add_drift,
+    add_reading_flags,
+    add_scope,
+)
 from quantlab.cli.gate import add_gate, gate, is_gated
-from quantlab.cli.inputs import add_bands, add_reading_flags, analysis_options, files_named, read_files
+from quantlab.cli.inputs import analysis_options, files_named, read_files
 from quantlab.cli.output import (
     add_json,
     add_output,
     add_report,
+    closing_lines,
     emit,
     emit_shown,
     emit_table,
     flag,
     save,
 )
-from quantlab.cli.questions import add_scope
 from quantlab.cli.sheets import add_sheet_flags, take_design
 from quantlab.counts import Tally
 from quantlab.counts.parts import single
@@ -49,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rng", type=int, metavar="SEED", help="the seed (default: a fixed one)")
     parser.add_argument("--only", metavar="TOPIC", help="one topic or class, where the table has several")
     add_scope(parser)
+    add_drift(parser)
     add_json(parser)
     add_report(parser)
     add_output(parser, "the table or the sheet")
@@ -142,15 +149,7 @@ def _options(args: argparse.Namespace, compared: Loaded, rows: Tally) -> dict[st
     take_design(args, compared.design)
     if not rows.labels:
         args.sampling = args.sampling or "random"
-    return analysis_options(args) | {"scope": args.scope}
-
-
-def _closing(found: Ranking) -> list[str]:
-    about = found.estimate
-    return [
-        f"Method: {about.method}. Assumes: {about.assumption}",
-        *(f"Warning: {warning}" for warning in about.warnings),
-    ]
+    return analysis_options(args)
 
 
 def _emit_ranking(args: argparse.Namespace, found: Ranking) -> None:
@@ -158,13 +157,13 @@ def _emit_ranking(args: argparse.Namespace, found: Ranking) -> None:
     gate(args, table)
     if not found.is_corrected:
         offer = "For a blind sheet of the same prompts for every system, add --draw 100 -o sheet.csv."
-        said = [sentences.headline(found), *_closing(found)[1:], offer]
-        emit_table(args, table, said, hidden=table.columns[2:])
+        said = [sentences.headline(found), *closing_lines(vars(found.estimate))[1:], offer]
+        emit_table(args, table, said, table[[*table.attrs["by"], "raw"]])
         return
     said = [sentences.headline(found), sentences.against_the_judge(found), sentences.raters(found)]
     level = words.level(found.study.confidence_level)
     said.append(f"Each interval is at {level}. The ranks hold for all the systems at once, at {level}.")
-    emit_table(args, table, [*filter(None, said), *_closing(found)])
+    emit_table(args, table, [*filter(None, said), *closing_lines(vars(found.estimate))])
 
 
 def _emit_pairs(args: argparse.Namespace, found: Ranking) -> None:
@@ -173,4 +172,4 @@ def _emit_pairs(args: argparse.Namespace, found: Ranking) -> None:
     meaning = (
         "Each interval holds by itself. A gap is clear if it stays above 0 when all pairs are tested at once."
     )
-    emit_shown(args, table, shown, [meaning, *_closing(found)])
+    emit_shown(args, table, shown, [meaning, *closing_lines(vars(found.estimate))])

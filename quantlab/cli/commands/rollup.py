@@ -2,11 +2,13 @@
 
 import argparse
 
-from quantlab import words
 from quantlab.analyses.rollups.overall import LABELLED, METHODS
 from quantlab.analyses.rollups.topics import each_topic, named_entities, part_rollup, topic_table
-from quantlab.cli.inputs import add_analysis_arguments, analysis_options, load
-from quantlab.cli.output import add_output, emit, emit_shown, save
+from quantlab.cli.flags import (
+    add_analysis_arguments,
+)
+from quantlab.cli.inputs import analysis_options, parts_named
+from quantlab.cli.output import add_output, emit, emit_shown, in_units, save
 from quantlab.cli.progress import progress_bar
 from quantlab.counts.parts import single
 from quantlab.study import SCOPES
@@ -34,13 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     only, args.only = args.only, None
-    parts = load(args)
+    parts = parts_named(args)
     universe = named_entities(parts) if args.universe is None else args.universe
     options = analysis_options(args) | {
         "labelled": args.labelled,
         "at_least": args.at_least,
         "universe": universe,
-        "scope": args.scope,
     }
     if only is not None or len(parts) == 1:
         topic, part = single(parts, only)
@@ -60,6 +61,6 @@ def run(args: argparse.Namespace) -> None:
         for row in table.to_dict("records")
         if row[column]
     ]
-    shown = table[["topic", "universe"]].join(table[["raw", "value", "low", "high"]].map(words.percent))
-    shown = shown.assign(value=shown["value"].mask(table["is_range"], "a range"), method=table["method"])
+    shown = in_units(table[["topic", "universe", "raw", "value", "low", "high", "method"]])
+    shown["value"] = shown["value"].mask(table["is_range"], "a range")
     emit_shown(args, table, shown, said)

@@ -4,7 +4,10 @@ import argparse
 from pathlib import Path
 
 from quantlab import words
-from quantlab.cli.inputs import add_reading_flags, files_named, read_files
+from quantlab.cli.flags import (
+    add_reading_flags,
+)
+from quantlab.cli.inputs import files_named, read_files
 from quantlab.cli.output import add_json, emit, spare_inputs
 from quantlab.cli.sheets import add_sheet_flags
 from quantlab.counts import Tally

@@ -8,7 +8,11 @@ from pathlib import Path
 from quantlab.analyses.thresholds.choice import choose_threshold
 from quantlab.analyses.thresholds.objectives import OBJECTIVES
 from quantlab.analyses.thresholds.rules import rule, rule_if_needed
-from quantlab.cli.inputs import add_bands, add_files, load_readings
+from quantlab.cli.flags import (
+    add_bands,
+    add_files,
+)
+from quantlab.cli.inputs import loaded
 from quantlab.cli.output import emit, save
 from quantlab.counts.parts import single
 from quantlab.errors import InputError
@@ -37,8 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     args.target = args.target_file or args.target
-    parts, labels, _ = load_readings(args)
-    topic, part = single(parts, args.only)
+    found = loaded(args)
+    topic, part = single(found.parts, args.only)
     validation = part.by_threshold or part.validation
     if validation is None:
         raise InputError(f"There is no validation for topic {topic!r}.")
@@ -46,7 +50,8 @@ def run(args: argparse.Namespace) -> None:
     point = choose_threshold(validation, target=part.target, **options)
     if args.sweep:
         save(args.sweep, point.sweep)
-    scoring = labels.scorings.get(topic) or labels.scorings.get("")
+    scorings = found.labelled.scorings if found.labelled else {}
+    scoring = scorings.get(topic) or scorings.get("")
     pasted = None if point.threshold is None or not point.has_advice else rule(point.threshold, scoring)
     in_words = partial(rule_if_needed, scoring=scoring, rows=validation)
     emit(args, replace(point, rule=pasted, _in_words=in_words))

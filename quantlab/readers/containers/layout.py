@@ -96,7 +96,7 @@ def _header_rank(row: list[str], seen: Counter[str], width: int) -> tuple[bool, 
 def _names(header: list[str]) -> tuple[str, ...]:
     names: dict[str, None] = {}
     for at, cell in enumerate(header, start=1):
-        name = cell or f"column {at}"
+        name = text_of(cell) or f"column {at}"
         while name in names:
             name = f"{name} ({at})"
         names[name] = None
