@@ -22,7 +22,7 @@ test-lowest: build/lowest/installed
 
 build/lowest/installed: pyproject.toml
 	$(PYTHON) -m venv --clear build/lowest
-	sed -n '/^dependencies/,/^]/s/^ *"\(.*\)>=\(.*\)",/\1==\2/p' pyproject.toml > build/lowest/floors.txt
+	sed -n '/^dependencies/,/^]/s/^ *"\(.*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > build/lowest/floors.txt
 	build/lowest/bin/pip install --quiet --no-compile -r build/lowest/floors.txt -e ".[test]"
 	touch $@
 

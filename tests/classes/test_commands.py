@@ -65,7 +65,7 @@ def test_classes_by_group_and_ratings(cli, tmp_path):
         (["wood=69,000,grass=30"], "no commas"),
         (["wood=many"], "size of 'wood'"),
         (["400/1000"], "predicted class of each row"),
-        ([], "need a TARGET"),
+        ([], "Give them as TARGET"),
         ([MAPPED, "--positive", "wood"], "quantlab estimate"),
     ],
 )
@@ -112,4 +112,4 @@ def test_verdicts_that_are_not_the_likeliest_class_are_the_ones_judged(cli, tmp_
 
 def test_ratings_without_their_bounds_are_recognised(cli, tmp_path):
     (file := tmp_path / "rows.csv").write_text("human,judge\n" + "1,2\n3,3\n5,4\n,3\n" * 5)
-    assert "--bounds 1 5" in cli("estimate", file, "--sampling", "random")[2]
+    assert '--bounds "1 5"' in cli("estimate", file, "--sampling", "random")[2]

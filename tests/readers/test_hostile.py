@@ -72,3 +72,11 @@ def parquet_bomb():
 def test_limits(make, cause):
     with pytest.raises(ql.InputError, match=cause):
         read_file(make())
+
+
+def test_json_on_one_line_is_held_to_the_limit(tmp_path, monkeypatch):
+    (path := tmp_path / "rows.json").write_text(json.dumps([{"score": 0.5}] * 1000))
+    assert ql.read_predictions(path).total == 1000
+    monkeypatch.setattr(limits, "MAX_UPLOAD_BYTES", path.stat().st_size - 100)
+    with pytest.raises(ql.InputError, match="which is the limit"):
+        ql.read_predictions(path)

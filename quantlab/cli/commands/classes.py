@@ -10,8 +10,8 @@ from quantlab.cli.flags import (
     add_scope,
 )
 from quantlab.cli.output import add_output
-from quantlab.engine.classes import CLASS_METHODS
 from quantlab.errors import InputError
+from quantlab.methods.registry import CLASS_METHODS
 from quantlab.readers import EVERY_CLASS
 
 

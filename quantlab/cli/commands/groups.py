@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--difference",
         nargs=2,
         metavar="GROUP",
-        help="print the first group's share less the second's; a crossed group is written north,2024",
+        help="print the first group's share less the second's; write a crossed group as north,2024",
     )
     add_output(parser, "the table")
 

@@ -163,9 +163,8 @@ def _turned(lines: Grid, text: str | None) -> Iterator[Grid]:
 
 def in_curve(grid: Grid, text: str | None) -> dict[float | None, Rates]:
     """The rates at each threshold of a ROC curve. Its ends, at infinite thresholds, are no operating points."""
-    for lines, at, header in (
-        (lines, *each) for lines in _turned(grid, text) for each in enumerate(lines[:10])
-    ):
+    headers = ((way, *each) for way in _turned(grid, text) for each in enumerate(way[:10]))
+    for lines, at, header in headers:
         names = {
             _named(name): column for column, cell in enumerate(header) if (name := _NAME.fullmatch(cell))
         }
