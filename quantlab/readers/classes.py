@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -71,6 +72,11 @@ class Classes:
     def find(self, text: str) -> str | None:
         """The class that `text` stands for."""
         return _find(text, self.names, self.signed)
+
+    def about(self, counted: Counted) -> dict[str, Any]:
+        """The fields by which a tally or a matrix says which class it counts."""
+        rest = tuple(name for name in self.names if name != counted.name)
+        return {"positive": counted.name, "rest": rest, "pools_classes": len(rest) > 1}
 
 
 def _find(text: str, names: Sequence[str], signed: bool) -> str | None:

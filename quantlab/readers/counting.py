@@ -123,10 +123,7 @@ def _named(found: Tally, rows: Rows, counted: Counted, options: Options) -> Tall
         output = columns["flagged"]
         turned = any(sign(key) == 0 for key, is_flagged in counted.verdicts.items() if is_flagged == 1)
     found = replace(found, columns={**found.columns, "output": str(output)}, turned=turned)
-    if not rows.named:
-        return found
-    rest = tuple(name for name in rows.classes.names if name != counted.name)
-    return replace(found, positive=counted.name, rest=rest, pools_classes=len(rest) > 1)
+    return replace(found, **rows.classes.about(counted)) if rows.named else found
 
 
 def has_several_classes(reading: Reading) -> bool:

@@ -24,7 +24,7 @@ def test_its_accuracies_under_the_map_makers_names(cli):
         ("producer's accuracy", "74.9% 84.7% 93.5% 96.2%"),
         ("Overall accuracy", "94.7%"),
     ):
-        assert [line.split()[-3] for line in out.splitlines() if name in line] == figures.split()
+        assert [line.split()[-4] for line in out.splitlines() if name in line] == figures.split()
 
 
 @pytest.mark.parametrize("target", [MAPPED, "wood=0.69,grass=0.3,burnt=0.01"])

@@ -110,7 +110,7 @@ def test_slow_work_shows_a_clock(cli, monkeypatch):
 
     def slow(*sides, **options):
         deadline = time.monotonic() + 30
-        while not progress._LINE.width and time.monotonic() < deadline:
+        while "Working" not in sys.stderr.getvalue() and time.monotonic() < deadline:
             time.sleep(0.01)
         return real(*sides, **options)
 

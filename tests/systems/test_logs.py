@@ -249,8 +249,9 @@ def test_a_blind_sheet_comes_back_as_labels_in_two_rounds():
     second = read_compared(PAIR, first).blind_sheet(20)
     second["label"] = is_right(second)
     assert len({*first["id"], *second["id"]}) == 40
-    labels = sheet_of_labels(60)
-    expected = by_hand(labels[labels["id"].isin([*first["id"], *second["id"]])])
+    rows = read_compared(PAIR).table  # The sheet also has the call that errored.
+    labels = rows.assign(model=rows["system"].str.removeprefix("mockllm/"), human=is_right(rows))
+    expected = by_hand(labels.loc[labels["id"].isin([*first["id"], *second["id"]]), ["id", "model", "human"]])
     found = ql.read_systems(PAIR, [first.to_csv(index=False), second])
     pd.testing.assert_frame_equal(ql.rank(found, sampling="random"), ql.rank(expected, sampling="random"))
 

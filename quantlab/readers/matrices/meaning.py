@@ -94,9 +94,7 @@ def _side(
         cells: dict[str, Any] = {name: key[block > 0].astype(np.int64) for name, key in keys.items()}
         if options.classes is not None:
             return Tally.of_cells(**cells, count=block[block > 0], classes=classes.names), ""
-        rest = tuple(name for name in classes.names if name != counted.name)
-        about = {"positive": counted.name, "rest": rest, "pools_classes": len(rest) > 1}
-        return Tally.of_cells(**cells, count=block[block > 0], **about), ""
+        return Tally.of_cells(**cells, count=block[block > 0], **classes.about(counted)), ""
     if block[np.isnan(label + level)].any():
         raise InputError("Rows with no verdict or no label can only be allowed for in one matrix of counts.")
     (tp, fn), (fp, tn) = (
@@ -104,7 +102,7 @@ def _side(
     )
     matrix, note = _as_counts(ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn), block, found, options)
     nameless = found.kind == "bare" and len(classes.names) == 2
-    return matrix if nameless else matrix.of_class(counted.name, classes.names), note
+    return matrix if nameless else matrix.described(**classes.about(counted)), note
 
 
 def _as_counts(
@@ -196,7 +194,7 @@ def reading_of_report(report: Mapping[str, reports.Line], options: Options) -> R
                 f"The report has no single line for the class {counted.name!r}. Give the matrix itself."
             )
         matrix = reports.solved(report, names[0], Options() if every else options)
-        sides[counted.name * every, None] = matrix.of_class(counted.name, classes.names)
+        sides[counted.name * every, None] = matrix.described(**classes.about(counted))
     notes = ["The counts are the only ones that give this report's precision and recall.", *classes.notes]
     return _reading(sides, notes, _positive(classes), classes.choices, options)
 
