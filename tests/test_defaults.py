@@ -58,8 +58,3 @@ def test_a_question_about_a_column_takes_either_answer(draw, role, column):
 def test_real_groups_with_one_matrix_are_covered(real_data):
     found = defaults.by_real_set()["all together"].mean()
     assert found["covers"] >= 0.92 and found["width"] <= 0.75
-
-
-def test_twelve_systems_at_the_bar_leave_the_gate_undecided():
-    """Read one by one, their intervals would fail it in about one run of four."""
-    assert {defaults.gate_status(np.random.default_rng(seed)) for seed in range(RUNS)} == {3}

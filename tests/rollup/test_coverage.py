@@ -55,6 +55,16 @@ def test_it_does_not_matter_how_many_labels_each_band_got():
     assert result.low <= TRUTH <= result.high < result.low + 0.08
 
 
+def test_labels_chosen_by_true_class_do_not_stand_for_the_rows_left_unlabelled():
+    rows = benchmark.rows("independent", 0.1, 1500, np.random.default_rng(0)).astype({"label": float})
+    drawn = np.random.default_rng(1).random(len(rows)) < np.where(rows["label"], 0.8, 0.1)
+    both = tallied(rows.assign(label=rows["label"].where(drawn)), label="label")
+    result = ql.rollup(both, sampling="separate", labelled="rows", method="independent")
+    assert result.low <= rows.groupby("group")["label"].max().mean() <= result.high
+    every = ql.rollup(tallied(ROWS, label="label"), sampling="separate", labelled="rows")
+    assert limits(every) == pytest.approx([TRUTH] * 3)
+
+
 def test_a_matrix_gives_a_range_and_shows_no_point(cli, tmp_path):
     counts = tallied(ROWS).counts(by="group")
     auto, one, other = (

@@ -84,8 +84,14 @@ class Entities:
         return Interval(*numbers / self.universe)
 
 
-def count_entities(study: Study, target: Counts | Tally, at_least: int, universe: int | None) -> Entities:
-    """The entities of a grouped tally, or of counts with one entry each, beside the study's labelled rows."""
+def count_entities(
+    study: Study, target: Counts | Tally, at_least: int, universe: int | None, *, labelled_whole: bool = False
+) -> Entities:
+    """The entities of a grouped tally, or of counts with one entry each, beside the study's labelled rows.
+
+    Single labels that were chosen by true class are not put in their entities, since the rows that they leave
+    unlabelled there are no longer like the others.
+    """
     counts = _checked_counts(target, study.cut)
     size = int(np.sum(counts.entities))
     universe = size if universe is None else whole_number("universe", universe, high=1e15)
@@ -100,7 +106,8 @@ def count_entities(study: Study, target: Counts | Tally, at_least: int, universe
         names, rows = target.groups, without_labels(by_label_and_output(target, study.edges))
     else:
         names, rows = pd.RangeIndex(1, len(counts.total) + 1), by_verdict(counts)
-    joined, may_be_among = None, study.design.from_target or study.labels_known
+    none_left_beside = labelled_whole or not labelled[:, UNLABELLED].any()
+    joined, may_be_among = None, study.design.from_target or (study.labels_known and none_left_beside)
     if may_be_among and isinstance(target, Tally) and validation.groups is not None:
         joined = _with_labels(rows, labelled, target.group_positions(validation.groups))
     if joined is not None:

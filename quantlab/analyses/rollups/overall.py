@@ -244,7 +244,7 @@ def ask(
     if isinstance(target, Tally):
         target = aligned(target, as_tally(study.target))
     counted = study.target if target is None else target
-    entities = count_entities(study, counted, at_least, universe)
+    entities = count_entities(study, counted, at_least, universe, labelled_whole=labelled == "entities")
     return Question(study, counted, entities, labelled if grouped else None, scope, rng)
 
 
