@@ -87,10 +87,10 @@ def grid(repeats):
     print(f"\nWidth under separate, against Lang-Reiczigel (geometric mean): {ratio:.3f}")
 
 
-def banded(shares, sizes, labels, rng):
-    """The interval from `labels` rows in each score band, for the bands' true shares and their sizes in the target."""
+def banded(positives, sizes, labels):
+    """The interval from `labels` rows in each score band, for the bands' positive labels and their sizes in the target."""
     cuts = np.linspace(0, 1, len(sizes) + 1)
-    middles, positives = (cuts[1:] + cuts[:-1]) / 2, rng.binomial(labels, shares)
+    middles = (cuts[1:] + cuts[:-1]) / 2
     validation = ql.tally(
         score=np.tile(middles, 2),
         label=np.repeat([1, 0], len(sizes)),
@@ -107,9 +107,9 @@ def band_grid(count, repeats):
     rng, cells = np.random.default_rng(0), []
     for rates, p, labels in product(RATES, [0.002, 0.02, 0.1, 0.5], [100, 500, 2000]):
         tpr, fpr = (-np.diff(rate) for rate in Classifier(*rates).rates(np.linspace(0, 1, count + 1)))
-        weights = p * tpr + (1 - p) * fpr
+        weights, each = p * tpr + (1 - p) * fpr, labels // count
         found = pd.DataFrame(
-            banded(p * tpr / weights, rng.multinomial(100_000, weights), labels // count, rng)
+            banded(rng.binomial(each, p * tpr / weights), rng.multinomial(100_000, weights), each)
             for _ in range(repeats)
         )
         cells.append({"coverage": covered(found, p), "width": np.mean(found.high - found.low)})

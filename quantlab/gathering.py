@@ -59,8 +59,10 @@ def gather(
     if study.outcome == "share":
         _check_threshold(study)
     _check_bands(study)
+    if study.scope == "population" and (target is None or target is validation):
+        design.check_sizes(study.validation)
     study = _without_idle_roles(study)
-    _check_design(study, own_target=target is None or target is validation)
+    _check_design(study)
     if study.labels_known and scope == "population" and (study.target.label != UNLABELLED).all():
         study = study.changed(design.as_target)
     return replace(study, design=design.simplified(study.validation, study.target))
@@ -261,7 +263,7 @@ def _clusters_idle(rows: Tally, by_group: bool) -> bool:
     return bool((rows.cluster == rows.cluster[np.searchsorted(rows.group, rows.group)]).all())
 
 
-def _check_design(study: Study, own_target: bool) -> None:
+def _check_design(study: Study) -> None:
     labelled, target, design = study.validation, study.target, study.design
     if design.from_target and labelled.exact:
         raise InputError(
@@ -276,8 +278,6 @@ def _check_design(study: Study, own_target: bool) -> None:
     if study.scope == "rows" and not study.labels_known:
         _check_labels_fit(study)
     design.check(labelled, target, study.edges)
-    if own_target and study.scope == "population":
-        design.check_sizes(labelled)
     for name, side in (("The target's", target), ("The labelled", labelled.labelled)):
         if side.weight is not None and not side.mass.any():
             raise InputError(f"{name} rows all have a weight of 0, in column {column(side, 'weight')}.")

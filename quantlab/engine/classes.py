@@ -24,16 +24,23 @@ def with_all_classes(study: Study) -> tuple[Study, int] | None:
         return None
     if design.from_target and not design.uses_bands and (study.grouped or not study.by_group):
         return None
-    whole = _whole(study)
+    if (whole := _whole(study)) is None:
+        ask_before_pooling(study)
+        return None
+    return whole, list(whole.classes).index(labelled.positive)
+
+
+def ask_before_pooling(study: Study) -> None:
+    """For an analysis that takes the other classes as one: ask if they may have been drawn at different rates."""
+    labelled = study.validation
     is_census = study.labels_known and labelled.labels == labelled.total
-    if whole is None and design.uses_bands and study.bands is None and not is_census:
+    if labelled.pools_classes and study.design.uses_bands and study.bands is None and not is_census:
         raise AmbiguousInput(
             f"Were the labelled rows drawn by whether they are predicted as {labelled.positive!r}? Then the one "
             "score cut is 0.5. If they were drawn by each predicted class, give the predicted class of every row "
-            "being counted instead.",
+            "being counted, or name it as the stratum.",
             "bands",
         )
-    return whole and (whole, list(whole.classes).index(labelled.positive))
 
 
 def _whole(study: Study) -> Study | None:

@@ -13,8 +13,9 @@ from quantlab.errors import InputError
 from quantlab.results.joint import Fit
 from quantlab.study import DRIFT, Study
 
-DRIFT_BETWEEN_TWO = DRIFT * np.sqrt(2)
-"""Where the labels come from one group or target, it strays from the usual rates as far as the other one does."""
+DRIFT_BETWEEN_TWO = 0.7
+"""Labels from one group or target stray from the usual rates themselves, so any other lies further from them than
+`DRIFT`. benchmarks/drift.py measures how far on real data."""
 
 
 def fit_equation(study: Study, counted: int | None = None) -> Fit:

@@ -30,7 +30,8 @@ def allowing_for_unknowns(fit_of: Callable[[Study], Fit], study: Study, *, of_me
     low, high = (end + unknown * (bound - end) for end, bound in zip((low, high), study.bounds, strict=True))
     missing = np.isnan(value)
     low, high = np.where(missing, study.bounds[0], low), np.where(missing, study.bounds[1], high)
-    return replace(fit, joint=Widened(fit.joint, Interval(value, np.fmin(low, value), np.fmax(high, value))))
+    interval = Interval(value, np.fmin(low, value), np.fmax(high, value))
+    return replace(fit, joint=Widened(fit.joint, interval, 1 - unknown))
 
 
 def _completions(study: Study, of_metrics: bool) -> Iterator[Study]:

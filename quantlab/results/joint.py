@@ -83,6 +83,8 @@ class Widened:
 
     inner: Joint
     interval: Interval
+    part: Numbers = 1.0
+    """The part of each value's rows that the inner fit is about."""
 
     @cached_property
     def limits(self) -> Limits:
@@ -94,7 +96,11 @@ class Widened:
     def extra(self) -> tuple[FloatArray, FloatArray]:
         """How much further than the inner fit's each interval reaches, below its value and above."""
         own = self.inner.limits.interval
-        return np.fmax(self.interval.below - own.below, 0), np.fmax(self.interval.above - own.above, 0)
+        below, above = (
+            self.interval.below - self.part * own.below,
+            self.interval.above - self.part * own.above,
+        )
+        return np.fmax(below, 0), np.fmax(above, 0)
 
     def difference(self, first: Numbers, second: Numbers) -> Limits:
         inner, (below, above) = self.inner.difference(first, second), self.extra

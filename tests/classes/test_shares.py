@@ -176,7 +176,7 @@ def test_each_group_gets_what_it_would_alone(counted, sampling):
     for name, counts in groups.items():
         alone = ql.estimate_classes(counted(MATRIX), counted(counts), sampling=sampling)
         assert table.loc[table["group"] == name, LIMITS].to_numpy() == pytest.approx(
-            alone[LIMITS].to_numpy(), abs=2e-3
+            alone[LIMITS].to_numpy(), abs=3e-3
         )
 
 

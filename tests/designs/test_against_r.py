@@ -10,14 +10,14 @@ import pytest
 
 import quantlab as ql
 
-ROWS = pd.read_csv(Path(__file__).with_name("simulated_survey.csv")).assign(never=0)
+ROWS = pd.read_csv(Path(__file__).with_name("simulated_survey.csv")).assign(never=0, one=1)
 COLUMNS = {"weight": "w", "cluster": "village", "stratum": "region"}
 REGIONS = ql.tally(flagged=[0, 0, 0], stratum=[0, 1, 2], count=[50_000, 30_000, 2000])
 
 
 def tally(*roles, flagged="never", **more):
     columns = {role: role in roles and name for role, name in COLUMNS.items()}
-    return ql.tally(ROWS, flagged=flagged, label="y", **columns, **more)
+    return ql.tally(ROWS, flagged=flagged, label="y", **columns | more)
 
 
 @pytest.mark.parametrize("flagged", ["never", "coin"])
@@ -40,7 +40,8 @@ def tally(*roles, flagged="never", **more):
 )
 def test_a_survey_in_which_every_row_has_a_label(flagged, roles, value, error):
     sampling = "by-stratum" if "stratum" in roles else "random"
-    result = ql.estimate(tally(*roles, flagged=flagged), sampling=sampling)
+    weight = "w" if "weight" in roles else "one"
+    result = ql.estimate(tally(*roles, flagged=flagged, weight=weight), sampling=sampling)
     assert (result.value, result.standard_error) == pytest.approx((value, error), abs=1e-7)
 
 

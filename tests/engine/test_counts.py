@@ -12,6 +12,7 @@ from quantlab.gathering import gather
 from quantlab.intervals import mean_interval
 
 SAMPLINGS = ("separate", "random", "by-prediction")
+MANY = np.full(20, 10**6)
 
 
 def limits(x, n):
@@ -45,7 +46,7 @@ def test_separate_is_the_hull_of_the_prevalences_kept():
         if m.tpr <= m.fpr:
             assert np.isnan(result.value)
         elif np.isnan(result.value) or result.drift:
-            assert not len(kept(counts.flagged, counts.total, m))
+            assert float(counts.share > m.tpr) not in kept(counts.flagged, counts.total, m)
         else:
             hull = kept(np.clip(counts.share, m.fpr, m.tpr) * counts.total, counts.total, m)
             assert (result.low, result.high) == pytest.approx((hull.min(), hull.max()), abs=1e-4)
@@ -91,13 +92,17 @@ def test_separate_is_no_wider_than_lang_and_reiczigel():
 
 @pytest.mark.parametrize("positives", [3, 30])
 def test_many_bands_with_few_positives_cover(positives):
-    rng, share = np.random.default_rng(0), positives / 500
-    found = pd.DataFrame(coverage.banded(np.full(20, share), np.full(20, 10**6), 25, rng) for _ in range(150))
-    assert coverage.covered(found, share) >= coverage.FLOOR
+    """Exactly, over every likely number of positive labels, spread evenly over the bands."""
+    share, found = positives / 500, np.arange(60)
+    ends = pd.DataFrame(
+        coverage.banded(np.bincount(np.arange(x) * 7 % 20, minlength=20), MANY, 25) for x in found
+    )
+    holds = (ends["low"] <= share) & (share <= ends["high"])
+    assert stats.binom.pmf(found, 500, share) @ holds >= coverage.FLOOR
 
 
 def test_many_empty_bands_cost_no_more_than_one():
-    found = coverage.banded(np.zeros(20), np.full(20, 10**6), 25, np.random.default_rng(0))
+    found = coverage.banded(np.zeros(20), MANY, 25)
     assert found["high"] == pytest.approx(limits(0, 500)[2], rel=0.1)
 
 
@@ -150,13 +155,13 @@ def test_any_rows_give_a_sound_interval(sampling, repeats=120):
         )
         if validation.has_scores and target.has_scores:
             evidence = gather(
-                validation if rng.random() < 0.7 else validation.pooled,
-                target if rng.random() < 0.9 or sampling == "by-prediction" else validation,
+                labelled := validation if rng.random() < 0.7 else validation.pooled,
+                target if rng.random() < 0.9 or sampling == "by-prediction" else labelled,
                 sampling=sampling,
                 threshold=[None, None, 0.2][rng.integers(3)],
                 bands=[0.1, 0.5, 0.9][: rng.integers(1, 4)] if sampling == "by-prediction" else None,
                 confidence_level=rng.choice([0.5, 0.95, 0.9999]),
-                by_group=rng.random() < 0.2,
+                by_group=rng.random() < 0.2 and labelled is validation,
             )
             assert_sound(run_method("auto", evidence, rng))
 

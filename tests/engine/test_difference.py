@@ -13,14 +13,15 @@ NEW, OLD = ql.Counts(flagged=400, total=500), ql.Counts(flagged=360, total=500)
 
 @pytest.mark.parametrize("sampling", ["separate", "random", "by-prediction"])
 def test_two_targets_are_covered(sampling):
+    """Their true shares are close, so that few runs have a tipping drift to search for."""
     rng, hits = np.random.default_rng(0), []
-    for _ in range(60):
+    for _ in range(150):
         drawn = coverage.draw_matrix(sampling, 0.85, 0.1, 0.6, 200, 1, rng)
         matrix = ql.ConfusionMatrix(**{cell: getattr(drawn, cell)[0] for cell in ("tp", "fp", "fn", "tn")})
-        targets = (ql.Counts(flagged=rng.binomial(2000, 0.1 + 0.75 * p), total=2000) for p in (0.6, 0.3))
+        targets = (ql.Counts(flagged=rng.binomial(2000, 0.1 + 0.75 * p), total=2000) for p in (0.6, 0.58))
         result = ql.difference(matrix, *targets, sampling=sampling, drift=0)
-        hits.append(result.low <= 0.3 <= result.high)
-    assert np.mean(hits) >= 0.9
+        hits.append(result.low <= 0.02 <= result.high)
+    assert np.mean(hits) >= 0.92
 
 
 def test_the_sign_is_in_doubt_at_the_tipping_drift():

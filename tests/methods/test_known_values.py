@@ -122,5 +122,5 @@ def test_a_topic_with_no_true_positive_flagged_is_covered(real_data, sampling, t
         for split, label in (("validation", "label"), ("target", None))
     ]
     result = ql.estimate(*sides, sampling=sampling, threshold=threshold)
-    assert not np.isnan(result.value) or "lower threshold" in result.warnings[0]
+    assert not np.isnan(result.value) or result.warnings[0].startswith("No estimate")
     assert result.low < 20 / 9072 < result.high

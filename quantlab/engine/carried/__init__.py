@@ -18,7 +18,7 @@ from quantlab.engine.carried.probabilities import by_probabilities, has_probabil
 from quantlab.engine.carried.sides import Sides, by_scores, by_verdicts, has_own_labels, sides_of
 from quantlab.engine.clusters import unmatched_part
 from quantlab.engine.representative import unlabelled_share
-from quantlab.results.joint import Correlated, Fit, Joint, Widened, joined
+from quantlab.results.joint import Correlated, Fit, Joint, joined
 from quantlab.study import Study
 
 ASSUMPTIONS = {
@@ -115,9 +115,7 @@ def inverted(study: Study, sides: Sides) -> Inversion:
 def _of_all_rows(study: Study, share: ClassShare) -> Joint:
     if (study.target.level != NO_OUTPUT).all():
         return share
-    return Widened(
-        share, with_silent_rows(study, share.inversion.shares, share.position, share.limits.interval)
-    )
+    return with_silent_rows(study, share)
 
 
 def _assumption(study: Study, method: str, drift: float) -> str:

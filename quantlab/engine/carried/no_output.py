@@ -8,13 +8,16 @@ import numpy as np
 
 from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import NO_OUTPUT
+from quantlab.engine.carried.fieller import ClassShare
 from quantlab.engine.carried.sides import sides_of
 from quantlab.intervals import Interval
+from quantlab.results.joint import Widened
 from quantlab.study import Study
 
 
-def with_silent_rows(study: Study, shares: FloatArray, position: int, of_others: Interval) -> Interval:
-    """One class's share of all the rows. `shares` and `of_others` hold for the rows that have an output."""
+def with_silent_rows(study: Study, share: ClassShare) -> Widened:
+    """One class's share of all the rows, from its `share` of the rows that have an output."""
+    shares, position, of_others = share.inversion.shares, share.position, share.limits.interval
     sides = study.validation.labelled, study.target
     labelled, target = sides_of(study, *(np.eye(2)[(rows.level == NO_OUTPUT) * 1] for rows in sides))
     silent = target.means[:, 1]
@@ -33,4 +36,4 @@ def with_silent_rows(study: Study, shares: FloatArray, position: int, of_others:
     value = of_others.value * ((1 - silent) * (1 + usual[:, position]) + unexplained)
     low = (1 - silent) * of_others.low * (1 + least[:, position])
     high = 1 - (1 - silent) * (1 - of_others.high) * (1 + np.delete(least, position, axis=1).min(1))
-    return Interval(value, np.fmin(low, value), np.fmax(high, value))
+    return Widened(share, Interval(value, np.fmin(low, value), np.fmax(high, value)), 1 - silent)
