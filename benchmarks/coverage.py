@@ -88,7 +88,7 @@ def grid(repeats):
 
 
 def banded(positives, sizes, labels):
-    """The interval from `labels` rows in each score band, for the bands' positive labels and their sizes in the target."""
+    """The interval from `labels` rows in each score band, given the bands' positives and sizes."""
     cuts = np.linspace(0, 1, len(sizes) + 1)
     middles = (cuts[1:] + cuts[:-1]) / 2
     validation = ql.tally(

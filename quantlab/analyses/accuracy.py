@@ -103,7 +103,7 @@ def metric_table(study: Study) -> pd.DataFrame:
             "evaluate takes one matrix and one count, not arrays. For an answer each, give by='group'."
         )
     classes = study.classes if study.outcome == "classes" else study.classes[1:]
-    names = {
+    names: dict[str, list[object]] = {
         "class": [*np.repeat(classes, len(METRICS)), None],
         "metric": [*METRICS * len(classes), "accuracy"],
     }
@@ -131,10 +131,16 @@ def _undefined(fit: Fit, study: Study, classes: np.ndarray) -> tuple[Diagnostic,
 def without_output(study: Study) -> tuple[Diagnostic, ...]:
     """That the metrics are those of the rows with an output, if some have none."""
     silent = study.target.total - study.target.with_output.total
-    details = {"rows": words.rows(silent), "rows_share": silent / study.target.total}
+    if not silent:
+        return ()
+    share = silent / study.target.total
     return (
-        Diagnostic(Code.ONLY_WITH_OUTPUT, details, is_note=silent < NOTE_SHARE * study.target.total),
-    ) * bool(silent)
+        Diagnostic(
+            Code.ONLY_WITH_OUTPUT,
+            {"rows": words.rows(silent), "rows_share": share},
+            is_note=share < NOTE_SHARE,
+        ),
+    )
 
 
 def in_words(table: pd.DataFrame) -> pd.DataFrame:

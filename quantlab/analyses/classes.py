@@ -119,7 +119,7 @@ def class_table(method: str, study: Study, size: float | None = None) -> pd.Data
         )
         amounts = zip(("amount", "amount_low", "amount_high"), fit.interval, strict=True)
         columns |= {name: each * share for name, share in amounts}
-    return table_by_group(study, {"class": names}, columns, kind="classes", fit=fit)
+    return table_by_group(study, {"class": list(names)}, columns, kind="classes", fit=fit)
 
 
 def leaks(study: Study) -> tuple[FloatArray, FloatArray]:

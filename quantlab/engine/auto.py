@@ -72,7 +72,7 @@ def _fit(study: Study, counted: int | None, rng: np.random.Generator) -> Fit:
         return as_two_classes(fit_groups(as_yes_or_no(study), rng))
     if study.design.from_target:
         return fit_equation(study, counted)
-    # Several classes borrow nothing: the groups go by their own error rates if all have them, or else by all the labels.
+    # Several classes borrow nothing: groups go by their own error rates if all have them, or else by all labels.
     own = fit_equation(replace(study, unrelated=True), counted)
     if not np.isnan(own.interval.value).any():
         return own

@@ -37,8 +37,8 @@ def ask_before_pooling(study: Study) -> None:
     if labelled.pools_classes and study.design.uses_bands and study.bands is None and not is_census:
         raise AmbiguousInput(
             f"Were the labelled rows drawn by whether they are predicted as {labelled.positive!r}? Then the one "
-            "score cut is 0.5. If they were drawn by each predicted class, give the predicted class of every row "
-            "being counted, or name it as the stratum.",
+            "score cut is 0.5. If they were drawn by each predicted class, estimate a share with the predicted "
+            "class of every row being counted.",
             "bands",
         )
 
@@ -72,7 +72,7 @@ def as_two_classes(fit: Fit) -> Fit:
 
 
 def _opposed(joint: Joint) -> FloatArray:
-    return np.kron([[1.0, -1.0], [-1.0, 1.0]], joint.covariance())
+    return np.asarray(np.kron([[1.0, -1.0], [-1.0, 1.0]], joint.covariance()))
 
 
 CLASS_METHODS = ("auto", "direct", "em")

@@ -34,7 +34,8 @@ def _unknown_rows(study: Study) -> list[Diagnostic]:
 
 
 def _uneven_weights(study: Study) -> list[Diagnostic]:
-    labelled, target, said = study.validation.labelled, study.target, []
+    labelled, target = study.validation.labelled, study.target
+    said: list[Diagnostic] = []
     if labelled.weight is not None or labelled.probability is not None:
         weights = label_weights(study)
         said += _uneven("labelled", labelled.total, labelled.count * weights, labelled.count * weights**2)

@@ -3,14 +3,14 @@
 from math import prod
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from quantlab.arrays import FloatArray, IntArray
 
 _TABLE_PER_ENTRY = 8
 
 
-def numbered(*codes: IntArray) -> tuple[IntArray, tuple[IntArray, ...]]:
+def numbered(*codes: IntArray | NDArray[np.bool_]) -> tuple[IntArray, tuple[IntArray, ...]]:
     """Which combination of `codes` (each from 0 up) every entry has; and the combinations, in sorted order.
 
     >>> numbered(np.array([1, 0, 1]), np.array([5, 2, 5]))

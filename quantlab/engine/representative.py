@@ -1,5 +1,7 @@
 """The labelled rows as they stand for the target: weighted as the design demands."""
 
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 
@@ -56,7 +58,7 @@ def label_weights(study: Study, *, of_rows: bool = False) -> FloatArray:
 def unlabelled_share(study: Study) -> FloatArray:
     """The part of the target in strata that have no labels: of all of it, or of each unrelated study's."""
     source = study.drawn_from
-    by = "group" if study.unrelated and study.grouped else None
+    by: Literal["group"] | None = "group" if study.unrelated and study.grouped else None
     if not study.design.reweights:
         return 0 * source.add_up(source.mass, by)
     ours, theirs = label_strata(study)

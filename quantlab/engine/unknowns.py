@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from quantlab.arrays import FloatArray
+from quantlab.arrays import Numbers
 from quantlab.counts import UNSURE, Tally
 from quantlab.intervals import Interval
 from quantlab.results.joint import Fit, Widened
@@ -42,25 +42,23 @@ def _completions(study: Study, of_metrics: bool) -> Iterator[Study]:
     if not (study.validation.label == UNSURE).any():
         return
     for value in study.bounds if study.outcome == "rating" else range(len(study.classes)):
-        yield study.changed(partial(_completed, label=lambda rows, value=value: value))
+        yield study.changed(partial(_completed, label=value))
     for step in (0, 1) if of_metrics else ():
-        yield study.changed(
-            partial(
-                _completed, label=lambda rows, step=step: (_verdicts(rows, study) + step) % len(study.classes)
-            )
-        )
+        yield study.changed(partial(_completed_by_verdict, study=study, step=step))
 
 
-def _verdicts(rows: Tally, study: Study) -> np.ndarray:
-    return rows.level if study.outcome == "classes" else rows.is_flagged(study.cut)
+def _completed_by_verdict(rows: Tally, study: Study, step: int) -> Tally:
+    """With each unsure label taken as the row's verdict, or as the class that many steps after it."""
+    verdict = rows.level if study.outcome == "classes" else rows.is_flagged(study.cut)
+    return _completed(rows, (verdict + step) % len(study.classes))
 
 
-def _completed(rows: Tally, label: Callable[[Tally], FloatArray | float]) -> Tally:
+def _completed(rows: Tally, label: Numbers) -> Tally:
     unsure = rows.label == UNSURE
     if not unsure.any():
         return rows
     if rows.bounds is None:
-        return rows.with_cells(label=np.where(unsure, label(rows), rows.label).astype(np.int64))
+        return rows.with_cells(label=np.where(unsure, label, rows.label).astype(np.int64))
     return rows.with_cells(
-        label=np.where(unsure, 0, rows.label), rating=np.where(unsure, label(rows), rows.keys["rating"])
+        label=np.where(unsure, 0, rows.label), rating=np.where(unsure, label, rows.keys["rating"])
     )

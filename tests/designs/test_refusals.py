@@ -62,7 +62,7 @@ def test_a_few_heavy_rows_are_a_warning_with_the_effective_number():
 
 def test_a_likely_weight_is_asked_about():
     rows = ROWS.rename(columns={"views": "survey_weight"})
-    with pytest.raises(ql.AmbiguousInput, match="'survey_weight'.*looks like a weight"):
+    with pytest.raises(ql.AmbiguousInput, match=r"'survey_weight'.*looks like a weight"):
         ql.tally(rows, flagged="flagged", label="label", cluster=False)
 
 

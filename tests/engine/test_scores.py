@@ -7,8 +7,8 @@ from scipy.special import expit, logit, ndtri
 
 import quantlab as ql
 from benchmarks import scores as benchmark
-from quantlab.analyses.share import run_method
 from quantlab.analyses.label_summary import mixture_of
+from quantlab.analyses.share import run_method
 from quantlab.engine.score_curve import fit_curves, score_levels
 from quantlab.gathering import gather
 from quantlab.plots.mixture import mixture_figure

@@ -47,11 +47,10 @@ def agreement(
     pandas.DataFrame
         One row for each group that has labels, or the one row "all", with columns group and labels. For
         yes/no labels it has the judge's tpr and fpr with their limits, as `evaluate` gives them, and
-         judge_agreement: how often the
-        verdict is the row's combined label. Several raters add rater_agreement, how often two of them agree,
-        and rater_kappa, the same beyond chance (Fleiss). For ratings it has judge_bias (the mean of the judge's output
-        less the rating), judge_gap (its root mean square) and correlation, and several raters add rater_gap,
-        the root mean square difference between two of them.
+        judge_agreement: how often the verdict is the row's combined label. Several raters add rater_agreement,
+        how often two of them agree, and rater_kappa, the same beyond chance (Fleiss). For ratings it has
+        judge_bias (the mean of the judge's output less the rating), judge_gap (its root mean square) and
+        correlation, and several raters add rater_gap, the root mean square difference between two of them.
 
     Examples
     --------
@@ -169,7 +168,7 @@ def _of_ratings(cells: _Labelled) -> dict[str, FloatArray]:
 
 
 def _of_raters(cells: _Labelled, yes_or_no: bool) -> dict[str, FloatArray]:
-    """Over all pairs of labels that one row got. Fleiss' kappa is 1 − disagreement / 2p(1 − p), for the raters' own p."""
+    """Over all pairs of labels for one row. Fleiss' kappa is 1 − disagreement / 2p(1 − p), at the raters' own p."""
     rows, pairs = cells.rows, cells.rows.rater_pairs
     if pairs is None or not pairs.any():
         return {}

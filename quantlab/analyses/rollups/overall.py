@@ -20,6 +20,7 @@ from quantlab.counts import UNSURE, Counts, Tally, aligned, as_tally
 from quantlab.designs import Sampling
 from quantlab.diagnostics import Diagnostic, found
 from quantlab.diagnostics.rollups import RollupCode
+from quantlab.engine.classes import ask_before_pooling
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.gathering import gather
 from quantlab.methods.registry import fit_study
@@ -229,6 +230,7 @@ def ask(
     validation, target = _without_idle_roles(validation), None if own_rows else _without_idle_roles(target)
     study = gather(validation, target.pooled if isinstance(target, Tally | Counts) else target, **options)
     study.require_plain("A rollup", "make one row for each entity, and use estimate.")
+    ask_before_pooling(study)
     grouped = isinstance(validation, Tally) and validation.groups is not None
     if labelled not in (None, *LABELLED):
         raise InputError(f"labelled must be one of {words.listed(LABELLED)}, not {labelled!r}.")

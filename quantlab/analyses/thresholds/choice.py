@@ -16,6 +16,7 @@ from quantlab.arrays import FloatArray, checked, checked_number, generator
 from quantlab.counts import UNSURE, ConfusionMatrix, Counts, Tally
 from quantlab.designs import Sampling, find_design
 from quantlab.engine import representative as reweighting
+from quantlab.engine.classes import ask_before_pooling
 from quantlab.errors import InputError
 from quantlab.gathering import checked_bands, gather
 from quantlab.intervals import share_interval
@@ -142,6 +143,7 @@ def representative(
         threshold=cuts[0] if cuts else None,
     )
     study.require_plain("The choice of a threshold")
+    ask_before_pooling(study)
     study = replace(study, validation=study.validation.with_output, target=study.target.with_output)
     if reweighting.unlabelled_share(study).any():
         raise InputError(

@@ -79,7 +79,7 @@ class Inversion:
         """The nearest that are not negative and sum to 1. They are even where nothing is solved."""
         shares = np.where(self.is_solved[:, None], self.exact_shares.clip(0), 1.0)
         if self.classes > 2:
-            for group in np.flatnonzero(self.is_moved):
+            for group in np.flatnonzero(self.is_moved).tolist():
                 shares[group] = self._nearest(group)
         return np.asarray(shares / shares.sum(1, keepdims=True))
 

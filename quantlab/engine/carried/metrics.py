@@ -44,7 +44,7 @@ def carried_metrics(study: Study, asked: Asked) -> Fit:
         precision, recall = mixed(*of_precision), _rate(inversion, at)
         specificity = _rate(inversion, 1 - at) if inversion.classes == 2 else mixed(*of_specificity)
         found += [precision, recall, specificity, _f1(precision, recall)]
-    found.append(mixed(asked.right * 1.0, ~asked.right * 1.0))
+    found.append(mixed(asked.right.astype(np.float64), (~asked.right).astype(np.float64)))
     sums = [(statistic.in_target, statistic.in_classes) for statistic in found]
     joint = Correlated(joined([statistic.limits for statistic in found]), partial(inversion.covariance, sums))
     said = rate_diagnostics(study, inversion) + of_misfit

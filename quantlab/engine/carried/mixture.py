@@ -58,11 +58,11 @@ def check_mixture(study: Study, unmatched: float = 1.0) -> Mixture | None:
 
     None without scores, without labels of both classes, or with under three distinct score bands.
     """
-    if study.scores is None or study.outcome != "share":
+    if (scores := study.scores) is None or study.outcome != "share":
         return None
     if not study.unrelated:
         study = replace(study, by_group=False)
-    levels = score_levels(*study.scores)
+    levels = score_levels(*scores)
     _, starts, band = np.unique(np.floor(levels.rank * BANDS), return_index=True, return_inverse=True)
     if len(starts) < 3 or not (levels.positives.any() and levels.negatives.any()):
         return None
@@ -77,7 +77,8 @@ def check_mixture(study: Study, unmatched: float = 1.0) -> Mixture | None:
         found = share_interval(shares * size[:, None], size[:, None], _LEVEL)._replace(value=shares)
         return found if study.unrelated else found.at(0)
 
-    sides = limits(target.means, rows), *(limits(labelled.means[y::2], sizes[:, y]) for y in (1, 0))
+    positives, negatives = (limits(labelled.means[y::2], sizes[:, y]) for y in (1, 0))
+    sides = limits(target.means, rows), positives, negatives
     prevalence, misfit = _closest(*sides)
     cuts = np.intersect1d(study.validation.cuts, study.target.cuts)  # type: ignore[arg-type]
     return Mixture(cuts[levels.place[starts[1:] - 1]], *sides, prevalence, chdtrc(len(starts) - 2, misfit))

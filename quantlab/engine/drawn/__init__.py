@@ -60,13 +60,14 @@ def _sample(study: Study) -> Sample:
 
 
 def _mean_label(sample: Sample, study: Study) -> Influences:
-    model = working_model.by_scores if _by_scores(study) else working_model.by_verdict
-    if study.outcome == "rating":
-        model = working_model.by_line
     label = sample.labels.value
-    return DifferenceEstimator(
-        sample, label, model(sample, label), study.bounds, study.confidence_level
-    ).influences()
+    if study.outcome == "rating":
+        fitted = working_model.by_line(sample, label)
+    elif _by_scores(study):
+        fitted = working_model.by_scores(sample, label)
+    else:
+        fitted = working_model.by_verdict(sample, label)
+    return DifferenceEstimator(sample, label, fitted, study.bounds, study.confidence_level).influences()
 
 
 def _class_shares(sample: Sample, study: Study) -> Influences:
@@ -94,7 +95,8 @@ def assumption_of(study: Study) -> str:
 
 def sample_diagnostics(sample: Sample, study: Study) -> tuple[Diagnostic, ...]:
     """What the labelled rows cannot stand for."""
-    units, profiles, said = sample.labelled_units, sample.profiles, []
+    units, profiles = sample.labelled_units, sample.profiles
+    said: list[Diagnostic] = []
     alone = (units > 0) & (units < 1.5) & (not sample.is_finite)
     if study.by_group and study.arrays is None:
         for lacking, code in ((units == 0, Code.GROUP_WITHOUT_LABELS), (alone, Code.ONE_UNIT)):

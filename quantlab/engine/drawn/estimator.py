@@ -57,7 +57,7 @@ class DifferenceEstimator:
             ),
             unit_weights=table.matrix(unit_weights),
             extra_variance=np.zeros(sample.domains),
-            unevenness=self._unevenness(has_labels * unit_weights),
+            unevenness=self._unevenness(np.where(has_labels, unit_weights, 0)),
             rare_errors=np.maximum(self._rare_in_labels(), self._rare_in_target()),
             unidentified=self._unidentified(),
             target_variance=table.by_domain(of_target**2),

@@ -42,7 +42,7 @@ def drawn_metrics(study: Study, asked: Asked) -> Fit:
     if study.outcome == "share":
         right = 1 - abs(label - own_verdict)
     else:
-        right = asked.right[label.astype(np.int64), own_verdict] * 1.0
+        right = asked.right[label.astype(np.int64), own_verdict].astype(np.float64)
     accuracy = DifferenceEstimator(sample, right, by_verdict(sample, right), (0, 1), level).influences()
     limits, linearised = zip(*found, (accuracy.limits, accuracy), strict=True)
     joint = Correlated(joined(limits), stacked(linearised).covariance)

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from quantlab.arrays import FloatArray, ratio
 from quantlab.engine.drawn.sample import Sample
-from quantlab.engine.indexing import numbered, own_total
+from quantlab.engine.indexing import numbered, own_total, totals
 from quantlab.engine.score_curve import MOST_LEVERAGE, fit_curves, mid_ranks
 
 _FEWEST_FOR_A_LINE = 4
@@ -64,7 +64,7 @@ def by_scores(sample: Sample, label: FloatArray) -> Fitted:
     scored = profiles.has_output
     step, (domain, _) = numbered(profiles.domain, profiles.level + 1)
     labels, positives, rows = (
-        np.bincount(step, scored * each)
+        totals(step, scored * each)
         for each in (sample.by_profile(np.ones_like(label)), sample.by_profile(label), profiles.rows)
     )
     curve = fit_curves(domain, mid_ranks(domain, labels, rows), positives, labels)
