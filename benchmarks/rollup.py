@@ -1,6 +1,6 @@
 """Error, coverage and speed of the rollup.
 
-python -m benchmarks.rollup [grid] [single_rows] [real] [speed]
+python -m benchmarks.rollup [matrix] [separate_matrix] [single_rows] [whole_entities] [real] [speed] [--repeats N]
 """
 
 import resource
@@ -64,8 +64,8 @@ def tallied(table, **more):
 def from_matrix(kind, p, errors, target, rng, sampling="random"):
     pool = rows(kind, p, 4 * ENTITIES, rng, errors).sample(frac=1, random_state=rng)
     sample = pool.head(LABELS) if sampling == "random" else pool.groupby("label").head(LABELS // 2)
-    matrix = ql.tally(sample, score="score", label="label").matrix()
-    return ql.rollup(matrix, tallied(target).counts(by="group"), sampling=sampling)
+    labels = ql.tally(sample, score="score", label="label").matrix()
+    return ql.rollup(labels, tallied(target).counts(by="group"), sampling=sampling)
 
 
 def from_rows(kind, p, errors, target, rng):
@@ -118,7 +118,8 @@ def cell(source, kind, p, errors, repeats, size=ENTITIES, longer=1):
 
 
 def shown(found):
-    return f"{found['covers']:.0%}, {100 * found['width']:.1f}"
+    refused = f" ({found['none']:.0%} none)" if found["none"] >= 0.005 else ""
+    return f"{found['covers']:.0%}, {100 * found['width']:.1f}{refused}"
 
 
 def coverage(source, repeats):
@@ -134,16 +135,23 @@ def coverage(source, repeats):
     )
 
 
-def grid(repeats=100):
-    for source in ("matrix", "separate matrix", "whole entities"):
-        coverage(source, repeats)
+def matrix(repeats):
+    coverage("matrix", repeats)
 
 
-def single_rows(repeats=100):
+def separate_matrix(repeats):
+    coverage("separate matrix", repeats)
+
+
+def single_rows(repeats):
     coverage("single rows", repeats)
 
 
-def real(repeats=100):
+def whole_entities(repeats):
+    coverage("whole entities", repeats)
+
+
+def real(repeats):
     table = []
     for name in ("forum_posts_rollup", "tos_clauses_rollup"):
         for topic, part in pd.read_csv(real_data() / f"{name}.csv").groupby("topic"):
@@ -174,7 +182,7 @@ def topics(count, companies):
     return best_time(lambda: ql.rollup_topics(validation, target, sampling="random"), 1, time.process_time)
 
 
-def speed():
+def speed(repeats):
     sizes = [(30, 20_000), (300, 20_000), (30, 200_000)]
     table = [
         {"topics": count, "companies": f"{size:,}", "CPU seconds": topics(count, size)}
@@ -185,4 +193,4 @@ def speed():
 
 
 if __name__ == "__main__":
-    run_parts(grid, single_rows, real, speed)
+    run_parts(matrix, separate_matrix, single_rows, whole_entities, real, speed, repeats=100)

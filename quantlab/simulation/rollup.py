@@ -10,6 +10,7 @@ from quantlab.counts import ConfusionMatrix, Counts
 
 POST_MATRIX = ConfusionMatrix(tp=135, fp=15, fn=30, tn=70)
 POST_SEED = 3
+MAX_COMPANIES, MAX_LONGEST = 200_000, 1000
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,8 @@ class Scenario:
     """Between the truths of two paragraphs of one company, whose own rate is then drawn from a beta."""
 
     def __post_init__(self) -> None:
-        checked_number("companies", self.companies, low=1, high=1e7)
-        checked_number("longest", self.longest, low=1, high=1e5)
+        checked_number("companies", self.companies, low=1, high=MAX_COMPANIES)
+        checked_number("longest", self.longest, low=1, high=MAX_LONGEST)
         checked_number("exponent", self.exponent, high=10)
         for name in ("tpr", "fpr", "prevalence"):
             checked_number(name, getattr(self, name), high=1)

@@ -18,6 +18,8 @@ from quantlab.simulation.rollup import Sample, Scenario
 PREVALENCES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
 CORRELATIONS = (0.0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8)
 _FITTED_COMPANIES, _FITTED_PARAGRAPHS = 1000, 40_000
+_MARKER_COMPANIES = 10_000
+"""About so many are simulated for each marker of `by_skew`."""
 _LENGTHS = 64
 """Longer companies are merged into so many lengths for closed forms over a grid."""
 
@@ -106,9 +108,10 @@ def by_skew(scenario: Scenario, level: float, seed: int) -> pd.DataFrame:
         correlation=scenario.correlation,
         **_lengths(scenario),
     )
+    fewer = replace(scenario, companies=min(scenario.companies, _MARKER_COMPANIES))
     for at, row in table[table.index % 25 % 4 == 0].iterrows():
-        varied = replace(scenario, **row[["tpr", "fpr", "prevalence"]])
-        samples = map(varied.draw, _seeds(scenario, seed + 10 * at, 10_000, 10))
+        varied = replace(fewer, **row[["tpr", "fpr", "prevalence"]])
+        samples = map(varied.draw, _seeds(fewer, seed + 10 * at, _MARKER_COMPANIES, 10))
         table.loc[at, "simulated"] = np.mean([sample.raw - sample.truth for sample in samples])
     return table.reset_index(drop=True)
 

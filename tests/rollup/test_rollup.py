@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 import quantlab as ql
 from quantlab.analyses.rollups.overall import ask
 from quantlab.simulation import rollup_studies as studies
-from quantlab.simulation.rollup import POST_MATRIX, Scenario
+from quantlab.simulation.rollup import MAX_COMPANIES, MAX_LONGEST, POST_MATRIX, Scenario
 
 MATRIX = ql.ConfusionMatrix(tp=85, fp=18, fn=15, tn=882)
 
@@ -110,3 +111,20 @@ def test_the_fitted_simulation_has_a_bounded_size(companies, longest, exponent):
     runs, size = studies.fitted_universes(scenario)
     assert 10 <= size <= min(companies, 1000) and 1 <= runs <= 8
     assert runs * size * (scenario.lengths @ scenario.length_chances) <= 40_000
+
+
+def test_no_study_of_the_largest_scenario_draws_a_million_companies(monkeypatch):
+    drawn, draw = [], Scenario.draw
+    monkeypatch.setattr(Scenario, "draw", lambda self, seed: drawn.append(self.companies) or draw(self, seed))
+    largest = Scenario(companies=MAX_COMPANIES, longest=MAX_LONGEST, exponent=0)
+    for study, settings in (
+        (studies.repeated, ()),
+        (studies.by_skew, (0.85,)),
+        (studies.by_correlation, (250,)),
+    ):
+        drawn.clear()
+        study(largest, *settings, 0)
+        assert 0 < sum(drawn) < 10**6
+    for name in ("companies", "longest"):
+        with pytest.raises(ql.InputError, match=name):
+            replace(largest, **{name: getattr(largest, name) + 1})
