@@ -90,3 +90,9 @@ def test_text_columns_have_a_type_that_pandas_2_knows():
     """Use `texts.TEXT`: in pandas 2, the type "str" makes the word "nan" of a missing cell."""
     named = re.compile(r'(astype\(|dtype( [=!]= |=))"str"')
     assert [path.name for path in SOURCES if named.search(path.read_text(encoding="utf-8"))] == []
+
+
+def test_each_table_that_is_shipped_has_its_notice():
+    notices = (ROOT / "quantlab/examples/NOTICES.md").read_text(encoding="utf-8")
+    tables = [path.name for path in (ROOT / "quantlab").rglob("*.csv")]
+    assert tables and [name for name in tables if name not in notices] == []

@@ -7,6 +7,8 @@ The files in stored/ are never written again. These commits wrote them:
 | `*.v1.tally.json`, `*.v1.sheet.csv` | a0fafa9 |
 | `survey.v2.tally.json` | 6145110 |
 | `survey.v3.tally.json`, `*.v2.sheet.csv` | d1694d3 |
+
+Files of the current versions are kept beside the tests of their writers.
 """
 
 from pathlib import Path
