@@ -221,6 +221,7 @@ def _look_inside(opened: Opened, options: Options) -> None:
         with suppress(InputError):  # Reading it says what is wrong.
             of_rows = roles_of_rows(Options.of(reading_options(opened.answers)))
             opened.kind = "matrix" if not of_rows and any(map(find_matrices, meant)) else "table"
+            opened.as_rows = opened.kind == "table" and not of_rows
 
 
 def settle_purposes(files: Sequence[Opened], *, systems: bool) -> None:

@@ -141,6 +141,7 @@ def negated(key: str) -> str | None:
     return rest if first in _NEGATION and rest else None
 
 
+@lru_cache(maxsize=4096)
 def class_key(text: str) -> str:
     """One spelling for all the ways to write a class.
 

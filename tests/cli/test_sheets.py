@@ -30,8 +30,10 @@ def test_the_other_target_counts_the_sheets_class(cli):
 
 
 def test_json_has_the_sheets_warnings(cli):
+    sheet = pd.read_csv("sheet.csv")
+    sheet.assign(label=sheet["label"].mask(sheet.index % 10 == 3)).to_csv("sheet.csv", index=False)
     warnings = json.loads(cli("estimate", *FILES, "--json")[1])["warnings"]
-    assert tuple(warnings) == ql.read_sheet(*FILES).estimate().warnings and "gaps" in warnings[0]
+    assert tuple(warnings) == ql.read_sheet(*FILES).estimate().warnings and "30 " in warnings[0]
 
 
 def test_the_rows_can_be_grouped_afterwards(cli):

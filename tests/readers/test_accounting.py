@@ -226,3 +226,13 @@ def test_rates_with_no_sizes_are_asked_about_unless_exact():
 def test_the_rates_of_two_classifiers_are_not_mixed(text):
     with pytest.raises(ql.InputError, match="several numbers"):
         ql.read_confusion_matrix(text, positives=10, negatives=10)
+
+
+def test_a_table_of_ratings_by_numbered_raters_is_no_matrix():
+    rows = pd.DataFrame(np.random.default_rng(0).integers(1, 4, (40, 2)), columns=["rater_1", "rater_2"])
+    assert find_matrices(sheets_of(rows.rename_axis("doc").to_csv())[0]) is None
+
+
+def test_a_matrix_far_down_a_log_is_found():
+    log = "Training the model\n" + "".join(f"step {step} is done\n" for step in range(100))
+    assert ql.read_confusion_matrix(log + "tp=135 fp=15 fn=30 tn=70").fn == 30

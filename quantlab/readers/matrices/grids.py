@@ -69,6 +69,18 @@ def is_small(sheet: Sheet) -> bool:
     return max([len(whole), *(len(part) for part in parts if isinstance(part, list | dict))]) <= MAX_LINES
 
 
+def first_lines(sheet: Sheet, size: int) -> Sheet | None:
+    """The start of a sheet that has more than `size` lines."""
+    if sheet.text is not None:
+        lines = sheet.text.split("\n", size)
+        return replace(sheet, text="\n".join(lines[:size])) if len(lines) > size else None
+    name = "cells" if sheet.cells else "document" if sheet.frame is None else "frame"
+    whole = getattr(sheet, name)
+    return (
+        replace(sheet, **{name: whole[:size]}) if len(whole) > size and not isinstance(whole, dict) else None
+    )
+
+
 def grids_of(sheet: Sheet) -> Iterator[Lines]:
     """Each plausible way, the surest first."""
     if sheet.text is None:

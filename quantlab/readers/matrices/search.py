@@ -12,21 +12,36 @@ from quantlab.readers.answers import ANSWERS, Options
 from quantlab.readers.containers.layout import HEAD_ROWS
 from quantlab.readers.matrices import axes, blocks, long, named, rates, reports
 from quantlab.readers.matrices.found import Found
-from quantlab.readers.matrices.grids import Lines, grids_of, is_small, plain
+from quantlab.readers.matrices.grids import Lines, first_lines, grids_of, is_small, plain
 from quantlab.readers.matrices.meaning import reading_of_matrices, reading_of_rates, reading_of_report
 from quantlab.readers.reading import Reading
 from quantlab.readers.sources import Sheet
 from quantlab.readers.values import is_number
 from quantlab.readers.vocabulary import class_key, names_output
 
+_NEAR = 45
 _SHORT = 600
 """Lines. A longer file is a matrix only where its words say so."""
 
 
 def find_matrices(sheet: Sheet) -> Callable[[Options], Reading] | None:
     """What reads the sheet's matrices under given answers, or None if it has none."""
-    if not is_small(sheet):
-        return None
+    return _search(sheet) if is_small(sheet) and not _starts_as_rows(sheet) else None
+
+
+def _starts_as_rows(sheet: Sheet) -> bool:
+    """Whether a long sheet has a header that names an output, and no matrix near it. That spares cutting it all."""
+    if (start := first_lines(sheet, _NEAR)) is None or not (grid := next(grids_of(start))).cells:
+        return False
+    header, *lines = map(tuple, grid.cells)
+    is_column = names_output(header) and (len(set(lines)) < 10 or all(is_number(line[0]) for line in lines))
+    try:
+        return (is_column or _is_table_of_rows(grid)) and _search(start) is None
+    except InputError:
+        return False
+
+
+def _search(sheet: Sheet) -> Callable[[Options], Reading] | None:
     grids = [grid for grid in grids_of(sheet) if grid.cells]
     if not grids:
         return None
