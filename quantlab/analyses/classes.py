@@ -132,6 +132,3 @@ def leaks(study: Study) -> tuple[FloatArray, FloatArray]:
     weighted = class_matrix(labelled, labelled.count * label_weights(judged))
     rates = ratio(weighted, weighted.sum(1, keepdims=True), empty=0.0)
     return class_matrix(labelled, labelled.count), rates * shares[:, None]
-
-
-class_study = gather

@@ -73,6 +73,3 @@ def as_two_classes(fit: Fit) -> Fit:
 
 def _opposed(joint: Joint) -> FloatArray:
     return np.asarray(np.kron([[1.0, -1.0], [-1.0, 1.0]], joint.covariance()))
-
-
-CLASS_METHODS = ("auto", "direct", "em")
