@@ -21,7 +21,6 @@ def main(steps=1000, seed=0):
     with chromium() as browser, serving() as (address, _), tempfile.TemporaryDirectory() as folder:
         for tab, start in enumerate(range(0, steps, STEPS_A_TAB)):
             visitor = Visitor(browser, address)
-            visitor.context.unroute_all()  # Watching the requests turns the browser's cache off.
             walk = Walk(visitor, Path(folder), seed + tab).run(min(STEPS_A_TAB, steps - start))
             visitor.context.close()
             moves.update(walk.steps)

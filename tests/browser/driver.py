@@ -16,6 +16,7 @@ CHROMIUM = os.environ.get("QUANTLAB_CHROMIUM") or next(_FOUND, None)
 """The headless shell comes first, since it opens a tab in less time."""
 PATIENCE = 1000 * float(os.environ.get("QUANTLAB_PATIENCE", 60))
 """Milliseconds to wait for a page. On a busy machine, set the variable to more seconds."""
+_NO_OTHER_HOST = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 # Without a graphics card, Streamlit's spinners and fades take more CPU time than the pages do.
 _STILL = """const sheet = new CSSStyleSheet();
 sheet.replaceSync("*, ::before, ::after { animation: none !important; transition: none !important; }");
@@ -56,23 +57,23 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[_NO_OTHER_HOST])
 
 
 class Visitor:
-    """One browser session. `page` is Playwright's page; requests to other hosts are stopped and listed."""
+    """One browser session. `page` is Playwright's page; requests to other hosts fail, and are listed."""
 
     def __init__(self, browser, address, width=1400, height=1000, **options):
         self.address, self.foreign_requests = address, []
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
         self.context.set_default_timeout(PATIENCE)
         self.context.add_init_script(_STILL + _NOTE_REQUESTS)
-        self.context.route(lambda url: urlsplit(url).hostname not in (None, "127.0.0.1"), self._stop)
+        self.context.on("request", self._note)  # Routing them would turn the browser's cache off.
         self.page = self.context.new_page()
 
-    def _stop(self, route):
-        self.foreign_requests.append(route.request.url)
-        route.abort()
+    def _note(self, request):
+        if urlsplit(request.url).hostname not in (None, "127.0.0.1"):
+            self.foreign_requests.append(request.url)
 
     def open(self, path="", **settings):
         return self.visit(f"{self.address}/{path}" + (f"?{urlencode(settings)}" if settings else ""))
@@ -124,12 +125,10 @@ class Visitor:
         return self.settle()
 
     def select(self, label, option):
-        box = (
-            self.page.get_by_test_id("stSelectbox").filter(has=self.page.get_by_text(label, exact=True)).first
-        )
+        box = self.page.get_by_role("combobox", name=label, exact=True).first
         box.scroll_into_view_if_needed()
         self.settle()  # Scrolling would close the list.
-        box.locator("input").click()
+        box.click()
         self.page.get_by_role("option", name=option, exact=True).click()
         return self.settle()
 

@@ -45,7 +45,7 @@ def test_two_rounds_on_three_days_narrow_the_interval(visitors, tmp_path):
     assert interval(after) in wednesday.click("See it on the Estimate page").answer
     assert interval(after) in wednesday.back().answer
 
-    wednesday.click("Change how it is read").select("Group, entity or date", "shop")
+    wednesday.click("Change").select("Role of shop", "Group, system or date")
     assert "Share by group" in wednesday.click("See it on the Estimate page").click("By group").text
 
     pd.concat([drawn, drawn.head(1)]).to_csv(first, index=False)

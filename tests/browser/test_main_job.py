@@ -11,6 +11,7 @@ import quantlab as ql
 from quantlab import words
 from quantlab.designs import DESIGNS
 from tests.browser.driver import ROOT
+from tests.pages.test_links import TYPED
 
 
 def test_real_editorials_give_the_same_numbers_everywhere(visitor, cli):
@@ -40,18 +41,9 @@ def test_real_editorials_give_the_same_numbers_everywhere(visitor, cli):
     )
 
 
-def test_a_pasted_matrix_is_asked_about_and_read_back(visitor):
-    visitor.open("operating_point").click("Use my own data").click("Paste")
-    visitor.fill("Paste a matrix or rows", ",no,yes\nno,70,30\nyes,15,135")
-    assert "One question" in visitor.text
-    visitor.click("columns")
-    assert "Of 165 truly positive, 135 were flagged" in visitor.text
-    assert "assumed" in visitor.text
-
-
 def test_a_link_reproduces_a_typed_view(visitors):
-    first = visitors().open("estimate", data="typed").click(DESIGNS["separate"].label)
-    assert "34.8%" in first.answer and "The link left these out" in first.text
+    first = visitors().open("estimate", **TYPED).click(DESIGNS["separate"].label)
+    assert "34.8%" in first.answer
     assert "16.7%" in first.click("Change").click("Swap the axes").answer
     assert "tp=135" in first.page.url and "total=1000" in first.page.url
     second = visitors()

@@ -14,7 +14,7 @@ def test_the_page_its_python_and_the_command_line_agree(visitor, cli, tmp_path, 
     monkeypatch.chdir(tmp_path)
     (rows := survey()).to_csv("survey.csv", index=False)
     visitor.open("estimate").click("Use my own data").upload(tmp_path / "survey.csv")
-    for answer in ("Yes, they were drawn together", "Yes, weight the rows", DESIGNS["random"].label):
+    for answer in ("Yes, by survey_weight", "Yes, by village", DESIGNS["random"].label):
         assert visitor.answers == []
         visitor.click(answer)
     assert "Weighted by: 'survey_weight'" in visitor.strip and "Clusters: 'village'" in visitor.strip

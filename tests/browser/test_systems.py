@@ -19,9 +19,9 @@ def test_two_logs_and_a_sheet_become_the_command_lines_difference(visitor, cli, 
     expected = f"{value} (95% interval {low} to {high})"
 
     assert "XSTest" in visitor.open("compare_systems").strip
-    visitor.click("Use my own data").upload(PAIR[0]).upload(PAIR[1])
+    visitor.click("Use my own data").upload(list(PAIR))
     assert visitor.answer.startswith("Uncorrected") and "1 of 60 errored" in visitor.text
-    assert not visitor.upload(labels, 1).answers
+    assert not visitor.upload(labels).answers
     assert expected in visitor.click(RANDOM).text
     assert expected in visitor.reload().text
     assert expected in visitor.click("Learn").back().text

@@ -100,6 +100,7 @@ def test_dragging_any_of_the_linked_figures_moves_the_others_and_goes_to_estimat
         page.mouse.up()
     visitor.settle().click(f"Get a corrected share at threshold {cut} instead")
     page.wait_for_url(f"**/estimate?*threshold={cut}*")
+    assert f"at threshold {cut}." in visitor.settle().answer
 
 
 @pytest.mark.parametrize("path", ["", "operating_point?data=typed&tp=412&fp=88&fn=61&tn=2439"])

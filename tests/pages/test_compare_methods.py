@@ -26,7 +26,7 @@ def test_the_python_gives_the_same_table(app, tmp_path, monkeypatch, capsys):
     (tmp_path / "months.csv").write_bytes(EXAMPLES["months"].csv)
     page = app("compare_methods", example="months", experiment="size", methods="count")
     exec(page.code[0].value, {})
-    (table,) = page.session_state["_results"].values()
+    table = next(content[1] for kind, content in page.session_state["_report"][::-1] if kind == "table")
     assert capsys.readouterr().out.strip() == str(table).strip()
 
 
