@@ -1,17 +1,15 @@
-"""Labelling in rounds for the questions beyond one plain share, through real sheets. All the rows are simulated.
+"""Plans for each kind of question, followed through real sheets. All the rows are simulated.
 
-python -m benchmarks.questions [REPEATS]
+python -m benchmarks.questions [forecasts] [to_margin] [--repeats N]
 """
 
-import sys
-import warnings
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 import quantlab as ql
-from benchmarks.common import print_table
+from benchmarks.common import print_table, run_parts
 from quantlab.simulation.classifier import Classifier
 
 ROWS = 6000
@@ -46,6 +44,30 @@ def answered(size, rng):
     return pd.concat(parts).rename_axis("prompt").reset_index()
 
 
+def plain(size, rng):
+    """The judge is silent on some rows, most of them positive."""
+    rows = scored(size, 0.15, rng)
+    return rows.assign(score=rows["score"].mask(rng.random(size) < 0.01 + 0.1 * rows["label"]))
+
+
+def in_villages(size, rng):
+    village = np.arange(size) // 40
+    return scored(size, rng.beta(2, 6, size)[village], rng).assign(village=village)
+
+
+def in_companies(size, rng):
+    company = np.arange(size) // 4
+    return scored(size, 0.6 * (rng.random(size) < 0.25)[company], rng).assign(company=company)
+
+
+def label_share(rows):
+    return rows["label"].mean()
+
+
+def overall(read):
+    return read.estimate()
+
+
 def by_system(rows):
     return rows.groupby("system")["label"].mean().to_numpy()
 
@@ -57,11 +79,26 @@ def differences(read):
 
 CASES = {
     # The rows, how they are read, what is asked, the answers from sheets, and the true answers.
+    "a share": (plain, {}, GUESS | {"margin": 0.025}, overall, label_share),
+    "a share in villages": (
+        in_villages,
+        {"cluster": "village"},
+        GUESS | {"margin": 0.04},
+        overall,
+        label_share,
+    ),
+    "a share of entities": (
+        in_companies,
+        {"group": "company"},
+        GUESS | {"margin": 0.05, "labelled": "entities"},
+        overall,
+        lambda rows: rows.groupby("company")["label"].max().mean(),
+    ),
     "a weighted share": (
         viewed,
         {"weight": "views"},
         GUESS | {"margin": 0.04},
-        lambda read: read.estimate(),
+        overall,
         lambda rows: np.average(rows["label"], weights=rows["views"]),
     ),
     "three classes": (
@@ -75,8 +112,8 @@ CASES = {
         rated,
         {"bounds": (1, 5)},
         {"margin": 0.1},
-        lambda read: read.estimate(),
-        lambda rows: rows["label"].mean(),
+        overall,
+        label_share,
     ),
     "three groups": (
         answered,
@@ -95,6 +132,38 @@ CASES = {
 }
 
 
+def filled(sheet, rows, size=None):
+    return sheet.assign(label=pd.Series(rows["label"].to_numpy(object)[sheet["item"].to_numpy(int)][:size]))
+
+
+def forecast_and_outcomes(case, budget, repeats, rng):
+    """The margin that a plan from a large pilot expects, and for each draw the margin of each answer."""
+    make, reading, asked, answers, _ = CASES[case]
+    rows, pilot = make(ROWS, rng), ql.read_predictions(make(ROWS, rng), **reading)
+    target = rows.drop(columns="label").assign(item=rows.index)
+    plan = ql.plan_labels(
+        pilot,
+        ql.read_predictions(target, **reading),
+        sampling="random",
+        budget=budget,
+        **{name: asked[name] for name in asked.keys() & {"question", "labelled"}},
+    )
+    sheets = (filled(ql.draw_sheet(target, plan, rng=rng, **reading), rows) for _ in range(repeats))
+    found = (answers(ql.read_sheet(sheet, target)) for sheet in sheets)
+    return plan.margin, np.array([np.ravel(each.high - each.low) / 2 for each in found])
+
+
+def forecasts(repeats):
+    rng, table = np.random.default_rng(0), []
+    for case in CASES:
+        table.append({"the margin is for": case})
+        for budget in (150, 600):
+            margin, found = forecast_and_outcomes(case, budget, repeats, rng)
+            ratios = found[:, found.mean(0).argmax()] / margin
+            table[-1][f"{budget} labels"] = f"{ratios.mean():.2f} ± {ratios.std() / np.sqrt(repeats):.2f}"
+    print_table(f"The widest answer's mean margin over the planned one, {repeats} draws", table)
+
+
 def in_rounds(rows, reading, asked, rng):
     """Labels each recommended round until the plan asks for no more. As advised, a sheet by weight is finished."""
     target, sheets, done, rounds = rows.drop(columns="label").assign(item=rows.index), [], 0, 0
@@ -103,15 +172,13 @@ def in_rounds(rows, reading, asked, rng):
         if not (sheets and "weight" in reading and done < len(sheets[-1])):
             sheets, done = [*sheets, ql.draw_sheet(target, plan, rng=rng, **reading)], 0
         done, rounds = done + plan.next_round, rounds + 1
-        sheets[-1]["label"] = pd.Series(
-            rows["label"].to_numpy(object)[sheets[-1]["item"].to_numpy(int)][:done]
-        )
+        sheets[-1] = filled(sheets[-1], rows, None if plan.labelled == "entities" else done)
         read = ql.read_sheet(sheets, target)
         plan = ql.plan_labels(earlier=[read])
     return read, rounds, plan.margin_so_far <= asked["margin"]
 
 
-def main(repeats=100):
+def to_margin(repeats):
     rng, table = np.random.default_rng(0), []
     for name, (make, reading, asked, answers, truth_of) in CASES.items():
         truth, runs = truth_of(make(1_200_000, rng)), []
@@ -137,5 +204,4 @@ def main(repeats=100):
 
 
 if __name__ == "__main__":
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        main(*map(int, sys.argv[1:]))
+    run_parts(forecasts, to_margin, repeats=100)

@@ -10,6 +10,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 import timeit
 from functools import cache, partial
@@ -98,7 +99,9 @@ def shortest(work):
 
 def run_in(checkout, *arguments):
     """What a new Python prints, as JSON, when it imports quantlab from `checkout`."""
-    environment = os.environ | {"PYTHONPATH": str(checkout)}
+    # An installed package has its bytecode, so the first turn may write it.
+    bytecode = {"PYTHONPYCACHEPREFIX": str(Path(tempfile.gettempdir(), "quantlab-bytecode"))}
+    environment = bytecode | dict(os.environ) | {"PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": ""}
     return json.loads(subprocess.check_output([sys.executable, "-P", *arguments], env=environment))
 
 

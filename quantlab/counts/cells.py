@@ -15,6 +15,7 @@ from quantlab.arrays import FloatArray, IntArray
 BLOCK = 2**15
 """Rows at a time: few enough to stay in the processor's cache."""
 _BITS = 62
+_LARGEST_TABLE = 2**25
 
 
 def row_cells(keys: list[Any]) -> tuple[list[NDArray[Any]], IntArray]:
@@ -77,6 +78,13 @@ def _whole_cells(keys: list[NDArray[Any]], rows: int) -> tuple[list[NDArray[Any]
 
 def _sorted(combined: IntArray, size: int) -> tuple[IntArray, IntArray]:
     """The different values of `combined`, which are below `size`, in order; and each row's place among them."""
+    if size <= min(32 * len(combined), _LARGEST_TABLE):  # A table of every possible value beats a sort.
+        occurs, place = np.zeros(size, dtype=bool), np.empty(size, dtype=np.int32)
+        occurs[combined] = True
+        values = np.flatnonzero(occurs)
+        place[values] = np.arange(len(values), dtype=np.int32)
+        combined[:] = place[combined]
+        return values, combined
     shift = len(combined).bit_length()
     if size.bit_length() + shift > _BITS:
         return np.unique(combined, return_inverse=True)
@@ -89,7 +97,7 @@ def _sorted(combined: IntArray, size: int) -> tuple[IntArray, IntArray]:
     is_new = np.ones(len(order), dtype=bool)
     np.not_equal(combined[1:], combined[:-1], out=is_new[1:])
     values, cell = combined[is_new], combined
-    cell[order] = is_new.astype(np.int64).cumsum() - 1
+    cell[order] = is_new.cumsum() - 1
     return values, cell
 
 

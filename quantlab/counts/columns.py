@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from numbers import Number
 from typing import Any, Literal
@@ -75,13 +76,13 @@ class Columns:
         each = (name.values() if isinstance(name, Mapping) else [name] for name in self.named.values())
         return [*chain(*each), *self.by]
 
-    @property
+    @cached_property
     def numeric(self) -> dict[str, str]:
         """The column of each of the specification's values."""
         score = {} if self.one_score is None else {"score": self.one_score}
         return score | self.given(*LIMITS) | {f"class{at}": name for at, name in enumerate(self.class_scores)}
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         """Every column that has a role."""
         return [*self.numeric.values(), *self.given("flagged").values(), *self.raters, *self.naming]
@@ -153,13 +154,14 @@ def refuse(column: pd.Series, bad: NDArray[np.bool_], rule: str) -> None:
 
 def as_numbers(column: pd.Series) -> NDArray[np.floating]:
     """The column as floats, with NaN where it is missing. Single precision stays single."""
-    if column.dtype.kind == "f" and column.dtype.itemsize == 4:
-        return np.asarray(column.to_numpy(dtype=np.float32, na_value=np.nan))
+    precision = np.float32 if column.dtype.kind == "f" and column.dtype.itemsize == 4 else np.float64
     if column.dtype.kind not in "biuf":
         column = column.astype(object).where(column.notna(), None)
         if not all(isinstance(value, Number | np.bool_) for value in column.dropna()):
             raise must_hold_numbers(column.name)
-    return np.asarray(column.to_numpy(dtype=np.float64, na_value=np.nan))
+    elif isinstance(column.dtype, np.dtype):  # pandas would search it for missing values, which are NaN already.
+        return np.asarray(column.to_numpy(), dtype=precision)
+    return np.asarray(column.to_numpy(dtype=precision, na_value=np.nan))
 
 
 def as_binary(column: pd.Series) -> NDArray[np.floating]:

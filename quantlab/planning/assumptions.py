@@ -164,6 +164,7 @@ def _ratings(cells: Tally, labelled: Tally | None) -> Expected:
         slope = np.maximum(count @ (x * y) + PRIOR_ROWS * spread, 0) / (count @ x**2 + PRIOR_ROWS)
         variance = (count @ (y - slope * x) ** 2 + PRIOR_ROWS * spread**2) / (count.sum() + PRIOR_ROWS)
         mean = y_mean + slope * (standardised(cells) - x_mean)
-    # Three ratings with the first five moments of a normal distribution (Gauss and Hermite's rule).
-    ratings = np.clip(mean[:, None] + np.sqrt(3 * variance) * np.array([-1, 0, 1]), low, high)
+    # Three ratings with the first five moments of a normal distribution (Gauss and Hermite's rule). They may lie
+    # beyond the bounds, since moving them inside would take away variance that the labels have shown.
+    ratings = np.clip(mean, low, high)[:, None] + np.sqrt(3 * variance) * np.array([-1, 0, 1])
     return Expected(cells, np.tile([1 / 6, 2 / 3, 1 / 6], (len(mean), 1)), ratings, warnings)

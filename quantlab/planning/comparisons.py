@@ -17,7 +17,9 @@ RUNS = 200
 def labels_alone(request: Request, expected: Expected, budget: int) -> float:
     """The margin of a random sample, with no classifier."""
     size = budget + (request.target.labels if request.so_far and not request.drawn_so_far.reweights else 0)
-    return float(share_interval(expected.prevalence * size, size, request.confidence_level).width / 2)
+    margin = share_interval(expected.prevalence * size, size, request.confidence_level).width / 2
+    unlabelled = max(1 - size / request.target.total, 0) if request.scope == "rows" else 1
+    return float(margin * np.sqrt(unlabelled))
 
 
 def by_true_class(request: Request, expected: Expected, budget: int) -> tuple[tuple[int, int], float]:

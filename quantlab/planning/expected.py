@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quantlab.arrays import FloatArray, generator
+from quantlab.arrays import FloatArray, generator, ratio
 from quantlab.counts import UNLABELLED, UNSURE, Tally
 
 
@@ -66,9 +66,11 @@ class Expected:
     def simulated(self, rows: Tally) -> Tally:
         """`rows` in their clusters, each with a label drawn by chance. Expected counts would hide that noise."""
         count = np.ceil(rows.count).astype(np.int64)
-        labels = generator(None).multinomial(
-            count, self.chances[np.searchsorted(self.cells.level, rows.level)]
-        )
+        chances = self.chances[np.searchsorted(self.cells.level, rows.level)]
+        if rows.outcome == "share":
+            chance = _by_cluster(chances[:, 1], rows)
+            chances = np.column_stack([1 - chance, chance])
+        labels = generator(None).multinomial(count, chances)
         parts = np.pad(labels / count[:, None], ((0, 0), (0, 2)))
         return self._split(rows, parts, {"cluster": rows.cluster, "clusters": rows.clusters})
 
@@ -102,3 +104,25 @@ class Expected:
             **{name: getattr(rows, name) for name in ("groups", "cuts", "classes", "bounds")},
             **fields,
         )
+
+
+def _by_cluster(chance: FloatArray, rows: Tally) -> FloatArray:
+    """Each cell's chance, moved so that the clusters' true shares differ as far as their outputs imply.
+
+    With the same error rates everywhere, a cluster's mean chance shows only the part R² of its true share's
+    distance from the overall one, where R² is the part of a label's variance that the output explains.
+    """
+    assert rows.cluster is not None
+    size, share = np.bincount(rows.cluster, rows.count), np.average(chance, weights=rows.count)
+    mean = np.bincount(rows.cluster, rows.count * chance) / size
+    explained = np.average((chance - share) ** 2, weights=rows.count)
+    noise = explained / size
+    between = np.average((mean - share) ** 2 - noise, weights=size)
+    if not between > 2 * explained * np.sqrt(2 * len(size)) / size.sum() > 0:  # Two standard errors.
+        return chance
+    r_square = explained / (share * (1 - share))
+    stretch = np.sqrt((between / r_square**2 + noise) / (between + noise))
+    wanted = np.clip(share + stretch * (mean - share), 0, 1)
+    lower, higher = ratio(wanted, mean, empty=1.0), ratio(1 - wanted, 1 - mean, empty=1.0)
+    at = rows.cluster
+    return np.where((wanted < mean)[at], chance * lower[at], 1 - (1 - chance) * higher[at])

@@ -51,6 +51,7 @@ class Forecast:
     request: Request
     expected: Expected
     _options: dict[tuple[str, int], Option] = field(default_factory=dict, init=False)
+    _strata: dict[tuple[str, tuple[float, ...] | None], Strata] = field(default_factory=dict, init=False)
     _bands: dict[int, tuple[float, ...]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -87,14 +88,9 @@ class Forecast:
         """Each answer's margin with every row labelled."""
         if not self.request.is_clustered:
             return self._floors_of_single_rows
-        return (
-            self.request.answers(
-                self.expected.simulated(self.request.target),
-                sampling="random",
-                threshold=self.request.threshold,
-            ).width
-            / 2
-        )
+        request, every = self.request, self.expected.simulated(self.request.target)
+        floors = request.answers(every, sampling="random", threshold=request.threshold).width / 2
+        return np.minimum(floors, request.answers_so_far.width / 2) if request.so_far else floors
 
     def fewest(self, design: str) -> int:
         """The smallest budget that gives every answer some labels."""
@@ -124,7 +120,9 @@ class Forecast:
                 size_and_level = min(size, round(room.free.sum())), request.confidence_level
                 self._bands[size] = best_bands(cells.with_output, chance, room, bands or (), *size_and_level)
             bands = self._bands[size]
-        return strata_of(self.rows, self.expected, sampling, bands)
+        if (sampling, bands) not in self._strata:
+            self._strata[sampling, bands] = strata_of(self.rows, self.expected, sampling, bands)
+        return self._strata[sampling, bands]
 
     def spend(self, design: str, budget: int) -> Option:
         """The best use of a budget under a design."""
@@ -145,7 +143,7 @@ class Forecast:
 
         def excess(log_budget: float) -> float:
             option = self.spend(design, BUDGETS[bisect_left(BUDGETS, np.exp(log_budget) * (1 - 1e-9))])
-            if (found := np.log((option.margins / wanted).max())) <= 0:
+            if (found := np.log((option.margins / wanted).max(initial=0.01))) <= 0:
                 enough.append(option)
             return float(found)
 

@@ -221,11 +221,7 @@ def _as_entities(side: Any) -> Any:
 
 def _with_standing(plan: Plan, request: Request, sheets: FilledSheet | None) -> Plan:
     """The plan with the margin that its earlier labels give, and with no more labels if that is enough."""
-    if sheets and plan.labelled == "entities":
-        result = sheets.estimate(confidence_level=request.confidence_level)
-        margin = float(result.high - result.low) / 2
-    else:
-        margin = float(request.answers_so_far.width.max()) / 2
+    margin = float(request.answers_so_far.width.max()) / 2
     plan = replace(
         plan,
         labels_so_far=round(request.target.labels),

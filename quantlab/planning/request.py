@@ -14,7 +14,7 @@ from quantlab.gathering import gather
 from quantlab.intervals import Interval
 from quantlab.methods.registry import fit_study
 from quantlab.planning.goals import Goal
-from quantlab.study import Study
+from quantlab.study import Scope, Study
 
 Question = Literal["overall", "groups", "difference"]
 QUESTIONS = ("overall", "groups", "difference")
@@ -53,6 +53,11 @@ class Request:
         return None if in_full else self.design["threshold"]
 
     @property
+    def scope(self) -> Scope:
+        """The default of the analysis that will give the answer."""
+        return "rows" if self.labelled == "entities" else "population"
+
+    @property
     def drawn_so_far(self) -> Design:
         """The design of the earlier rounds, which a new one must pool with."""
         return find_design(self.design["sampling"] if self.so_far else "random")
@@ -84,7 +89,9 @@ class Request:
     def answers(self, rows: Tally, **design: Any) -> Interval:
         """The engine's interval for each of the question's answers, from the labels among `rows`."""
         by_group = self.question != "overall"
-        study = gather(rows, by_group=by_group, confidence_level=self.confidence_level, **design)
+        study = gather(
+            rows, by_group=by_group, scope=self.scope, confidence_level=self.confidence_level, **design
+        )
         joint = fit_study("direct", study, generator(None)).joint
         if self.question == "difference":
             joint = joint.difference(*np.triu_indices(len(study.totals), 1))

@@ -41,7 +41,7 @@ class Plan(SheetOrder, Card):
     prevalence: float
     """The true share that the plan assumes."""
     floor: float
-    """The margin with every target row labelled."""
+    """The margin with every target row labelled. It is 0 for entities, since a rollup is about exactly those."""
     designs: pd.DataFrame = field(repr=False)
     """The same question under each design: design, labels, margin, bands, allocation. Empty if out of reach."""
     curve: pd.DataFrame = field(repr=False)
@@ -157,7 +157,8 @@ class Plan(SheetOrder, Card):
                 else f"{words.rows(row.labels, 'label')}, {self.in_words(row.margin)}"
             )
             lines.append(f"{TITLES[row.design]}: {gives or 'out of reach'}")
-        lines.append(f"Floor, with the whole target labelled: {self.in_words(self.floor)}")
+        if self.floor:
+            lines.append(f"Floor, with the whole target labelled: {self.in_words(self.floor)}")
         return "\n".join([*lines, *warnings])
 
 
