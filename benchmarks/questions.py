@@ -136,8 +136,8 @@ def filled(sheet, rows, size=None):
     return sheet.assign(label=pd.Series(rows["label"].to_numpy(object)[sheet["item"].to_numpy(int)][:size]))
 
 
-def forecast_and_outcomes(case, budget, repeats, rng):
-    """The margin that a plan from a large pilot expects, and for each draw the margin of each answer."""
+def found_over_planned(case, budget, rng):
+    """Each answer's margin on a new target, over the margin of a plan from a large pilot."""
     make, reading, asked, answers, _ = CASES[case]
     rows, pilot = make(ROWS, rng), ql.read_predictions(make(ROWS, rng), **reading)
     target = rows.drop(columns="label").assign(item=rows.index)
@@ -148,9 +148,8 @@ def forecast_and_outcomes(case, budget, repeats, rng):
         budget=budget,
         **{name: asked[name] for name in asked.keys() & {"question", "labelled"}},
     )
-    sheets = (filled(ql.draw_sheet(target, plan, rng=rng, **reading), rows) for _ in range(repeats))
-    found = (answers(ql.read_sheet(sheet, target)) for sheet in sheets)
-    return plan.margin, np.array([np.ravel(each.high - each.low) / 2 for each in found])
+    found = answers(ql.read_sheet(filled(ql.draw_sheet(target, plan, rng=rng, **reading), rows), target))
+    return np.ravel(found.high - found.low) / 2 / plan.margin
 
 
 def forecasts(repeats):
@@ -158,10 +157,10 @@ def forecasts(repeats):
     for case in CASES:
         table.append({"the margin is for": case})
         for budget in (150, 600):
-            margin, found = forecast_and_outcomes(case, budget, repeats, rng)
-            ratios = found[:, found.mean(0).argmax()] / margin
+            found = np.array([found_over_planned(case, budget, rng) for _ in range(repeats)])
+            ratios = found[:, found.mean(0).argmax()]
             table[-1][f"{budget} labels"] = f"{ratios.mean():.2f} ± {ratios.std() / np.sqrt(repeats):.2f}"
-    print_table(f"The widest answer's mean margin over the planned one, {repeats} draws", table)
+    print_table(f"The widest answer's mean margin over the planned one, {repeats} repeats", table)
 
 
 def in_rounds(rows, reading, asked, rng):

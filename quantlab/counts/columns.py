@@ -159,7 +159,9 @@ def as_numbers(column: pd.Series) -> NDArray[np.floating]:
         column = column.astype(object).where(column.notna(), None)
         if not all(isinstance(value, Number | np.bool_) for value in column.dropna()):
             raise must_hold_numbers(column.name)
-    elif isinstance(column.dtype, np.dtype):  # pandas would search it for missing values, which are NaN already.
+    elif isinstance(
+        column.dtype, np.dtype
+    ):  # pandas would search it for missing values, which are NaN already.
         return np.asarray(column.to_numpy(), dtype=precision)
     return np.asarray(column.to_numpy(dtype=precision, na_value=np.nan))
 

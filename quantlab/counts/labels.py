@@ -12,27 +12,35 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.arrays import FloatArray, ratio
-from quantlab.counts.columns import Columns, as_binary, as_numbers, refuse
+from quantlab.counts.columns import Columns, Combine, as_binary, as_numbers, refuse
 from quantlab.counts.names import positions
 from quantlab.counts.spec import UNLABELLED, UNSURE
 
 
 def read_labels(frame: pd.DataFrame, columns: Columns) -> tuple[Any, dict[str, FloatArray]]:
-    """Each row's label, and what its raters add to the sums. An unsure rater abstains, and a tie is unsure."""
+    """Each row's label, and what its raters add to the sums."""
     said = [_label_values(frame[name], columns) for name in columns.raters]
     if len(said) < 2:
         return said[0] if said else np.nan, {}
     given = np.where(np.isfinite(said), said, np.nan)
-    mean = ratio(np.nansum(given, axis=0), np.isfinite(given).sum(0))
     gaps = np.array([first - second for first, second in combinations(given, 2)])
     pairs = np.isfinite(gaps).sum(0) * 1.0
-    agreement = {
+    return combined(said, columns.combine), {
         "rater_pairs": pairs,
         "rater_gaps": np.nansum((gaps if columns.classes is None else np.sign(gaps)) ** 2, axis=0),
-        "rater_totals": pairs * np.nan_to_num(mean),
+        "rater_totals": pairs * np.nan_to_num(_mean(given)),
     }
-    label = mean if columns.combine == "mean" else _majority(given)
-    return np.where(np.isnan(label) & ~np.isnan(said).all(0), -np.inf, label), agreement
+
+
+def combined(said: list[FloatArray], combine: Combine | None) -> FloatArray:
+    """One label for each row from those of each rater. An unsure rater abstains, and a tie is unsure."""
+    given = np.where(np.isfinite(said), said, np.nan)
+    label = _mean(given) if combine == "mean" else _majority(given)
+    return np.where(np.isnan(label) & ~np.isnan(said).all(0), -np.inf, label)
+
+
+def _mean(given: FloatArray) -> FloatArray:
+    return ratio(np.nansum(given, axis=0), np.isfinite(given).sum(0))
 
 
 def _majority(given: FloatArray) -> FloatArray:

@@ -15,6 +15,7 @@ from quantlab.counts.labels import class_positions, label_codes, read_labels
 from quantlab.counts.tallies import Tally
 from quantlab.errors import InputError
 
+NO_GROUP = "with no group"
 Arrays = dict[str, Any]
 """By the name of a key or a sum: an array with an entry for each row, or one value for all of them."""
 
@@ -154,4 +155,4 @@ def _leave_out(sums: Arrays, no_group: Any) -> dict[str, float]:
     sums["count"] = np.ones(len(no_group)) if sums["count"] is None else sums["count"]
     rows = float(sums["count"][no_group].sum())
     sums |= {name: np.where(no_group, 0.0, values.T).T for name, values in sums.items()}
-    return {"with no group": rows} if rows else {}
+    return {NO_GROUP: rows} if rows else {}

@@ -205,6 +205,11 @@ class Tally:
         """How many rows have a label."""
         return float(self.count[self.has_label].sum())
 
+    @cached_property
+    def unsure(self) -> float:
+        """How many rows were drawn for labelling, and then skipped or marked unsure."""
+        return float(self.count[self.label == UNSURE].sum())
+
     @property
     def true_share(self) -> float:
         """The share of the labelled rows that are positive."""
@@ -461,7 +466,7 @@ class Tally:
         return hash(self.fingerprint)
 
     def __repr__(self) -> str:
-        silent, unsure = (self.count[each].sum() for each in (self.level == NO_OUTPUT, self.label == UNSURE))
+        silent, unsure = self.count[self.level == NO_OUTPUT].sum(), self.unsure
         parts = [
             f"{words.rows(self.total)} with {'scores' if self.has_scores else 'verdicts'}",
             f"{words.number(self.labels)} labelled",

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from quantlab import words
-from quantlab.analyses.share import run_method
-from quantlab.arrays import FloatArray, generator, ratio
+from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import NO_OUTPUT, Tally
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.planning.expected import Expected, by_level
@@ -98,15 +97,13 @@ def _from_pilot(cells: Tally, pilot: Study, request: Request) -> Expected:
         warnings.append(f"The {have} {found}, so the plan is rough. Plan again after the next round.")
     prevalence = request.prevalence
     if prevalence is None:
-        result = run_method("auto", pilot, generator(None))
+        assert request.pilot_fit is not None
+        value, low, high = (np.asarray(each).item() for each in request.pilot_fit.interval)
         # An estimate of 0% is no reason to expect no positives.
-        room = (result.high - result.low) / 4
-        prevalence = float(np.clip(result.value, room, 1 - room))
-        if np.isnan(prevalence):
+        prevalence = float(np.clip(value, (high - low) / 4, 1 - (high - low) / 4))
+        if request.contradiction:
             prevalence = _raw_share(scored, pilot.cut)
-            warnings += [
-                f"From the pilot: {text}" for text in result.warnings if text.startswith("No estimate")
-            ]
+            warnings += [f"The plan goes by the flagged share. {reason}" for reason in request.contradiction]
     labelled = pilot.validation.labelled
     if not rarer:
         tpr, fpr = ORDINARY if request.tpr is None or request.fpr is None else (request.tpr, request.fpr)

@@ -14,15 +14,15 @@ from quantlab.planning.request import Request
 RUNS = 200
 
 
-def labels_alone(request: Request, expected: Expected, budget: int) -> float:
-    """The margin of a random sample, with no classifier."""
+def labels_alone(request: Request, expected: Expected, budget: int) -> tuple[tuple[int, ...], float]:
+    """A random sample with no classifier, and its margin."""
     size = budget + (request.target.labels if request.so_far and not request.drawn_so_far.reweights else 0)
     margin = share_interval(expected.prevalence * size, size, request.confidence_level).width / 2
     unlabelled = max(1 - size / request.target.total, 0) if request.scope == "rows" else 1
-    return float(margin * np.sqrt(unlabelled))
+    return (budget,), float(margin * np.sqrt(unlabelled))
 
 
-def by_true_class(request: Request, expected: Expected, budget: int) -> tuple[tuple[int, int], float]:
+def by_true_class(request: Request, expected: Expected, budget: int) -> tuple[tuple[int, ...], float]:
     """How many true negatives and true positives to label on other data, and the margin that they give.
 
     Such an interval often runs into 0 or 1, where its width at the expected counts is not its mean width. So the

@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.optimize import brentq
 
 from quantlab.arrays import FloatArray, ratio
-from quantlab.counts import NO_OUTPUT, UNLABELLED, UNSURE, Tally
+from quantlab.counts import NO_OUTPUT, UNLABELLED, Tally
 from quantlab.intervals import Interval
 from quantlab.planning.allocation import Room, best_bands, deviations, evened_out, whole
 from quantlab.planning.comparisons import by_true_class, labels_alone
@@ -166,11 +166,12 @@ class Forecast:
 
     def _option(self, design: str, budget: int) -> Option:
         request, expected = self.request, self.expected
-        if design == LABELS_ALONE:
-            return Option(design, budget, (budget,), np.array([labels_alone(request, expected, budget)]))
-        if design == "separate":
-            allocation, margin = by_true_class(request, expected, budget)
-            return Option(design, budget, allocation, np.array([margin]))
+        if design in (LABELS_ALONE, "separate"):
+            compared = labels_alone if design == LABELS_ALONE else by_true_class
+            allocation, margin = compared(request, expected, budget)
+            return Option(
+                design, budget, allocation, np.array([min(margin + request.unsure_share(budget) / 2, 0.5)])
+            )
         strata = self.strata(design, budget)
         if strata.size == 1:
             return self.follow(strata, (int(budget / self.rows_each + 1e-9),))
@@ -197,9 +198,8 @@ class Forecast:
 
     def _interval(self, strata: Strata, new: FloatArray) -> Interval:
         """The engine's answers if every stratum has its `new` labels and its earlier ones, all as expected."""
-        rows, target = self.rows, self.request.target
+        rows, unsure = self.rows, self.request.unsure_share(new.sum())
         labels = strata.add_up(self.room.labels) + new
-        unsure = target.count @ (target.label == UNSURE) / labels.sum() if self.request.so_far else 0.0
         drawn = np.minimum(ratio(labels, strata.add_up(rows.count), empty=0.0), 1)[strata.of_cell]
         design, keys = {"sampling": strata.sampling, "threshold": self.request.threshold}, {}
         if (drawn > 1 - 1e-9).all():

@@ -111,6 +111,7 @@ def plan_labels(
         if sampling is None:
             raise AmbiguousInput("How were the pilot's labelled rows chosen?", "sampling", tuple(DESIGNS))
         so_far, doubts = _first_round(validation, target, sampling)
+        doubts += _as_rows(validation).warnings
     elif target is None:
         target = _guessed_target(tpr, fpr, prevalence, n)
     sides = [validation, target, sheets.waiting if sheets else None]
@@ -135,6 +136,8 @@ def plan_labels(
         prevalence=prevalence,
         confidence_level=checked_number("confidence_level", confidence_level, low=0.5, high=0.9999),
     )
+    if so_far and not sheets and (reasons := request.contradiction):
+        raise InputError(f"No sheet can add to these labels. {' '.join(reasons)}")
     plan = _with_standing(propose(request), request, sheets) if so_far else propose(request)
     return replace(
         plan,

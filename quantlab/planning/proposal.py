@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
-from quantlab.counts import UNSURE
 from quantlab.errors import InputError
 from quantlab.planning.assumptions import expected_labels, somewhat_worse
 from quantlab.planning.forecast import LABELS_ALONE, Forecast, Option
@@ -114,6 +113,11 @@ def _shortfall(forecast: Forecast, best: Option, compare_alone: bool) -> tuple[s
             reason = (
                 f"even with all {size} labelled, it is {margin_words(forecast.floors.max(), rows.outcome)}"
             )
+        elif request.validation is not None and request.validation.unsure > 1:
+            reason = (
+                f"{words.percent(request.unsure_share(0))} of the labels so far are skipped or unsure, and the "
+                "interval lets those rows be anything. Settle them, and plan again"
+            )
         elif request.waiting is not None:
             reason = "too few rows are left to draw, so label on down the earlier sheets"
         else:
@@ -136,12 +140,9 @@ def _shortfall(forecast: Forecast, best: Option, compare_alone: bool) -> tuple[s
 
 def _caveats(request: Request) -> tuple[str, ...]:
     """What the plan takes for granted, and the next round will show."""
-    said = []
-    if request.is_clustered and request.question == "overall":
-        said.append(
-            "The plan allows for clusters that differ in the classifier's output. If its errors differ by cluster "
-            "too, the margin narrows more slowly than planned, and may need more clusters."
-        )
-    if request.so_far and request.target.count @ (request.target.label == UNSURE) > 1:
-        said.append("The plan assumes that none of the new labels is skipped or unsure.")
-    return tuple(said)
+    if not request.is_clustered or request.question != "overall" or request.so_far:
+        return ()
+    return (
+        "The plan allows for clusters that differ in the classifier's output. If its errors differ by cluster "
+        "too, the margin narrows more slowly than planned. Plan again after the first round.",
+    )

@@ -10,10 +10,12 @@ from quantlab.arrays import generator
 from quantlab.counts import Tally
 from quantlab.designs import find_design
 from quantlab.designs.design import Design
+from quantlab.diagnostics import sentences
 from quantlab.gathering import gather
 from quantlab.intervals import Interval
 from quantlab.methods.registry import fit_study
 from quantlab.planning.goals import Goal
+from quantlab.results.joint import Fit
 from quantlab.study import Scope, Study
 
 Question = Literal["overall", "groups", "difference"]
@@ -78,6 +80,14 @@ class Request:
         plain = rows.outcome == "share" and rows.weight is None and self.drawn_so_far.role is None
         return plain and self.question == "overall"
 
+    def unsure_share(self, new: float) -> float:
+        """The part of all the labels that will be unsure, with so many `new` ones. One such label sets no pattern."""
+        if self.validation is None or not (unsure := self.validation.unsure):
+            return 0.0
+        drawn = self.validation.labels + unsure
+        rate = max(unsure - 1, 0) / drawn
+        return (unsure + rate * new) / (drawn + new) if self.so_far else rate
+
     @cached_property
     def pilot(self) -> Study | None:
         """The labels that the plan starts from."""
@@ -85,6 +95,17 @@ class Request:
             return None
         target = self.target if self.validation == self.target else self.target.unlabelled
         return gather(self.validation, target, confidence_level=self.confidence_level, **self.design)
+
+    @cached_property
+    def pilot_fit(self) -> Fit | None:
+        """What `estimate` makes of those labels."""
+        return self.pilot and fit_study("auto", self.pilot, generator(None))
+
+    @property
+    def contradiction(self) -> tuple[str, ...]:
+        """Why they give no estimate, if they give none."""
+        fit = self.pilot_fit
+        return sentences(fit.diagnostics)[:1] if fit and np.isnan(fit.interval.value).all() else ()
 
     def answers(self, rows: Tally, **design: Any) -> Interval:
         """The engine's interval for each of the question's answers, from the labels among `rows`."""

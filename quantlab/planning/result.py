@@ -6,7 +6,7 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.results.cards import Card
-from quantlab.sheets import NO_OUTPUT_BAND, SheetOrder, band_names
+from quantlab.sheets import NO_OUTPUT_BAND, SheetOrder, band_names, group_name
 
 TITLES = {
     "by-prediction": "Drawn by prediction",
@@ -130,9 +130,7 @@ class Plan(SheetOrder, Card):
         names = self.band_names or ("at random",)
         if self.groups is not None:
             bands = self.band_names or ("",)
-            names = tuple(
-                f"of {words.listed([group])} {band}".strip() for group in self.groups for band in bands
-            )
+            names = tuple(f"of {group_name(group)} {band}".strip() for group in self.groups for band in bands)
         return _in_words(self.allocation, names)
 
     def __str__(self) -> str:

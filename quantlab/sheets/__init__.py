@@ -6,7 +6,7 @@ from quantlab.sheets.filled import GROUPING, FilledSheet
 from quantlab.sheets.format import SheetDesign
 from quantlab.sheets.marks import BLANKS, instruction_for
 from quantlab.sheets.matching import WrongTarget
-from quantlab.sheets.order import NO_OUTPUT_BAND, SheetOrder, band_names
+from quantlab.sheets.order import NO_OUTPUT_BAND, SheetOrder, band_names, group_name
 from quantlab.sheets.pooling import NeedsTarget
 from quantlab.sheets.reading import read_sheet, target_answers, together
 from quantlab.sheets.rounds import is_sheet
@@ -22,6 +22,7 @@ __all__ = [
     "WrongTarget",
     "band_names",
     "draw_sheet",
+    "group_name",
     "instruction_for",
     "is_sheet",
     "read_sheet",

@@ -20,6 +20,7 @@ from quantlab.sheets.format import (
     ID,
     KEY,
     LABEL,
+    OF_TARGET,
     ORDER,
     OWN_COLUMNS,
     SheetDesign,
@@ -103,13 +104,16 @@ def draw_sheet(
     design = _design(found, before, plan, labelled, threshold)
     if plan and plan.pilot_design and not rounds and len(pilot := _pilot(file, plan)):
         before = [replace(design, **plan.pilot_design)]
-    taken = file.rows.index.isin(np.concatenate([pilot.index, *found.places]))
+    unsure = file.unsure if len(pilot) else pilot.index
+    taken = file.rows.index.isin(np.concatenate([pilot.index, unsure, *found.places]))
     # One seed would otherwise give a later round the neighbours of an earlier one's rows.
     stream = generator(rng).spawn(len(rounds))[-1] if rounds else generator(rng)
     picked = pick(file.rows, taken, design, _allotment(labels), stream)
     sampling, bands = pooled_design([*before, design])
     bands = design.bands if design.doubts else bands
-    design = replace(design, sampling=sampling, bands=bands, size=len(picked), pilot=len(pilot))
+    design = replace(
+        design, sampling=sampling, bands=bands, size=len(picked), pilot=len(pilot), unsure=len(unsure)
+    )
     design = replace(design, draw=digest(design.encoded().encode() + picked.astype("<i8").tobytes(), 3))
     return _laid_out(file, picked, design, ScoreHistogram.of(file.recorded, design.cuts, pilot), blind)
 
@@ -173,6 +177,7 @@ def _design(
         size=0,
         rows=len(file.recorded),
         no_output=len(file.rows) - len(file.recorded),
+        no_group=len(file.counted) - len(file.rows),
         target=fingerprint(file.recorded),
         bands=_bands(file, plan, threshold),
         threshold=threshold,
@@ -210,8 +215,8 @@ def _pilot(file: TargetFile, plan: SheetOrder) -> pd.Series:
 
 def _hidden(file: TargetFile, labelled: str) -> list[str]:
     """The columns that a blind sheet leaves out."""
-    system = file.answers.get("group") if labelled == "clusters" else None
-    return [name for name in file.table if name in file.giveaways or name == system]
+    systems = file.understood.roles.groups if labelled == "clusters" else ()
+    return [name for name in file.table if name in (*file.giveaways, *systems)]
 
 
 def _laid_out(
@@ -222,7 +227,7 @@ def _laid_out(
         .drop(columns=_hidden(file, design.labelled) if blind else [])
         .reset_index(drop=True)
     )
-    shown = shown.rename(columns={name: f"{name} (target)" for name in OWN_COLUMNS})
+    shown = shown.rename(columns={name: name + OF_TARGET for name in OWN_COLUMNS})
     shown.insert(0, ID, [design.row_id(position) for position in picked.tolist()])
     order, scores = np.arange(1, len(picked) + 1), scores_of(file.rows)[picked]
     own = {
@@ -251,6 +256,6 @@ def _bands(file: TargetFile, plan: SheetOrder | None, threshold: float | None) -
         return plan.bands if plan else None
     if file.tally().has_scores:
         return plan.bands or (0.5 if threshold is None else threshold,)
-    if plan.bands:
+    if plan.bands not in (None, (0.5,)):
         raise InputError("The plan draws by score, but this target has only verdicts. Plan with this target.")
     return None

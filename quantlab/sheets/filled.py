@@ -76,7 +76,5 @@ class FilledSheet(Card):
         answers = self.regrouped.answers if self.regrouped else {}
         return {name: answer for name, answer in answers.items() if name in GROUPING}
 
-    _latest = latest
-
     def __str__(self) -> str:
         return "\n".join([*self.notes, *(f"Warning: {warning}" for warning in self.warnings)])

@@ -32,6 +32,8 @@ VERSION = 3
 ID, LABEL, ORDER, DESIGN = "quantlab_id", "label", "quantlab_order", SHEET_MARK
 KEY, HISTOGRAM = "quantlab_key", "quantlab_target"
 OWN_COLUMNS = (ID, LABEL, ORDER, DESIGN, KEY, HISTOGRAM)
+OF_TARGET = " (target)"
+"""Ends the name of a column of the target that is named as one of those."""
 NO_SCORE = -1e30
 """Stands for the score of a row with no output."""
 _SCRAMBLE = 0x9E3779B1
@@ -65,6 +67,8 @@ _FIELDS: dict[str, Callable[[str], Any]] = {
     "doubts": _numbers,
     "weights": _numbers,
     "no_output": int,
+    "no_group": int,
+    "unsure": int,
 }
 """How to read each field of a `SheetDesign` from its text."""
 
@@ -111,6 +115,10 @@ class SheetDesign:
     """The target's `weight_sums`."""
     no_output: int = 0
     """The target's other rows, which could be drawn too."""
+    no_group: int = 0
+    """The rows that were left out of the target, and could not be drawn."""
+    unsure: int = 0
+    """How many rows of the target file's own first round are unsure. They are not part of `pilot`."""
 
     @property
     def outcome(self) -> Outcome:

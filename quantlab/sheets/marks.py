@@ -12,15 +12,19 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.arrays import checked_number
+from quantlab.diagnostics import NOTE_SHARE
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
+from quantlab.readers.values import text_of
 from quantlab.readers.wins import points_of
-from quantlab.sheets.format import DESIGN, LABEL, ORDER, SheetDesign
+from quantlab.sheets.format import DESIGN, LABEL, OF_TARGET, ORDER, SheetDesign
 from quantlab.sheets.rounds import Round
 from quantlab.texts import TEXT
 
 BLANKS = ("no", "yes", "unlabelled", "unsure")
 """What an empty label can mean."""
+LONG_GAP = 20
+"""The order is random, so nobody skips this many rows in a row for being hard."""
 
 
 @dataclass(frozen=True)
@@ -71,11 +75,21 @@ def read_marks(sheet: Round) -> Marks:
             " and more" if len(unsure) > 10 else ""
         )
         which = f"Skipped or marked unsure: {words.rows(len(unsure))} of the sheet ({ORDER} {places})."
-        if len(unsure) == 1:
+        if len(unsure) <= max(NOTE_SHARE * len(labels), 1):
             note += f" {which}"
         else:
             doubts = (f"{which} Give them a label to narrow the interval.",)
     return Marks(labels.reindex(order[seen].sort_values().index), note, doubts)
+
+
+def other_label_columns(sheet: Round, of_target: pd.Index) -> list[str]:
+    """The columns that were added to the sheet, and hold nothing but labels."""
+    found = []
+    for name in sheet.shown.columns.difference(of_target):
+        texts = list(set(sheet.shown[name].map(text_of)) - {""})
+        if texts and not str(name).endswith(OF_TARGET) and len(_meanings(texts, sheet.design)) == len(texts):
+            found.append(name)
+    return found
 
 
 def _said(labels: pd.Series, meanings: dict[str, float], design: SheetDesign) -> str:
@@ -97,7 +111,9 @@ def with_blanks_settled(rounds: list[Round], blank: Any, down_to: Any) -> list[R
 
     `blank` and `down_to` are lists with an entry for each round, or else speak of the rounds in doubt.
     """
-    doubtful = [each.blank is None and (each.deleted > 1 or _one_sided(each)) for each in rounds]
+    doubtful = [
+        each.blank is None and (each.deleted > 1 or _one_sided(each) or _unvisited(each)) for each in rounds
+    ]
     meant = doubtful if any(doubtful) else [len(rounds) == 1] * len(rounds)
     if np.ndim(down_to) == 0 and down_to is not None and sum(meant) > 1:
         raise InputError(
@@ -126,6 +142,17 @@ def _one_sided(sheet: Round) -> bool:
     return bool((between > 3 * negatives and positives > 3 * negatives) or (between > 2 and not positives))
 
 
+def _picked_out(sheet: Round) -> bool:
+    """Whether the rows that have a label are all positive, and lie scattered among those that have none."""
+    return sheet.design.outcome == "share" and len(sheet.gaps) > 2 and bool(_labels(sheet)[0].all())
+
+
+def _unvisited(sheet: Round) -> bool:
+    """Whether the empty cells above the last filled one are too many, or too close together, to be skipped rows."""
+    gaps = sheet.gaps
+    return bool(gaps.max(initial=0) >= LONG_GAP or gaps.sum() >= max(LONG_GAP, 0.45 * sheet.last_filled))
+
+
 def _question(sheet: Round, name: str) -> AmbiguousInput:
     labels = _labels(sheet)[0]
     written, other = ("positive", "no") if labels.mean() > 0.5 else ("negative", "yes")
@@ -135,6 +162,13 @@ def _question(sheet: Round, name: str) -> AmbiguousInput:
             "unlabelled without a look, as when someone else has them, or removed for what they hold?",
             "blank",
             (other if sheet.design.outcome == "share" and labels.nunique() == 1 else "unsure", "unlabelled"),
+        )
+    if not _one_sided(sheet):
+        return AmbiguousInput(
+            f"In {name}, {words.rows(sheet.gaps.sum())} above the last filled one are empty. Were they skipped as "
+            "too hard to decide, or left unlabelled without a look, as when someone else has them?",
+            "blank",
+            ("unsure", "unlabelled"),
         )
     return AmbiguousInput(
         f"In {name}, {words.rows((labels == (written == 'positive')).sum())} of the first "
@@ -153,7 +187,12 @@ def _settled(sheet: Round, name: str, doubtful: bool, blank: str | None, down_to
         return sheet
     if blank not in BLANKS:
         raise InputError(f"blank must be one of {words.listed(BLANKS)}, not {blank!r}.")
-    if sheet.deleted > 1 and blank != "unlabelled":
+    if sheet.design.doubts and blank == "unlabelled" and sheet.gaps.sum() > 1:
+        raise InputError(
+            f"The heaviest rows of {name} come first, so the rows further down cannot stand for those that were "
+            "passed over. Give all its parts together, or count the empty rows as unsure."
+        )
+    if sheet.deleted > 1 and (blank != "unlabelled" or _picked_out(sheet)):
         raise InputError(
             f"The {words.rows(sheet.deleted)} deleted from {name} must count too, or the rest are no random "
             "sample. Give the sheet as it was downloaded together with this one, to bring them back."
@@ -195,7 +234,9 @@ def _labels(sheet: Round) -> tuple[pd.Series, dict[str, float]]:
 def _meanings(texts: list[str], design: SheetDesign) -> dict[str, float]:
     """The target's own class names come first; then 1 and 0; then any other way of saying yes and no."""
     keys = {text: vocabulary.class_key(text) for text in texts}
-    unsure = {text: np.nan for text, key in keys.items() if vocabulary.is_failure(key)}
+    unsure = {
+        text: np.nan for text, key in keys.items() if vocabulary.is_failure(key) or vocabulary.is_unsure(key)
+    }
     if design.outcome == "rating":
         low, high = _bounds(design)
         ratings = pd.to_numeric(pd.Series(texts, texts, dtype=TEXT).str.replace(",", "."), errors="coerce")
@@ -210,7 +251,7 @@ def _meanings(texts: list[str], design: SheetDesign) -> dict[str, float]:
     # Where the class counted is "no" or "fail", a "yes" or "pass" could mean either.
     known: dict[str, Any] = {key: sign for key, sign in signs.items() if sign is not None}
     known = {} if signs[positive] == 0 else known
-    known |= {key: np.nan for key in keys.values() if vocabulary.is_failure(key)}
+    known |= {keys[text]: np.nan for text in unsure}
     known |= {} if positive.isdecimal() and positive != "1" else {"1": 1, "0": 0}
     known |= {vocabulary.class_key(name): 0 for name in design.classes}
     known |= {positive: 1}

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from quantlab import words
 from quantlab.sheets.rounds import Round
 
 NO_OUTPUT_BAND = "with no output"
@@ -62,3 +63,8 @@ def band_names(bands: tuple[float, ...] | None, classes: tuple[str, ...] | None 
         return "unflagged", "flagged"
     middle = [f"scored {low:.12g} to {high:.12g}" for low, high in pairwise(bands)]
     return f"scored up to {bands[0]:.12g}", *middle, f"scored above {bands[-1]:.12g}"
+
+
+def group_name(group: object) -> str:
+    """What to call a group, which may be crossed from several columns."""
+    return words.listed([", ".join(map(str, group)) if isinstance(group, tuple) else group])

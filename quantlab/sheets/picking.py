@@ -12,7 +12,7 @@ from quantlab.counts.names import positions
 from quantlab.errors import InputError
 from quantlab.sheets.chances import first_arrivals, rates
 from quantlab.sheets.format import SheetDesign, bands_of
-from quantlab.sheets.order import NO_OUTPUT_BAND, band_names
+from quantlab.sheets.order import NO_OUTPUT_BAND, band_names, group_name
 
 MAX_SHEET_ROWS = 1_000_000
 """Spreadsheets hold little more."""
@@ -45,7 +45,7 @@ def pick(
         stratum[stratum < 0] = names.index(NO_OUTPUT_BAND) if NO_OUTPUT_BAND in names else 0
     if groups is not None:
         stratum = stratum + len(names) * _places(free, groups)
-        names = tuple(f"of {words.listed([group])} {name}" for group in groups for name in names)
+        names = tuple(f"of {group_name(group)} {name}" for group in groups for name in names)
     inside = [np.flatnonzero(stratum == at) for at in range(len(allocation))]
     for size, offered, name in zip(allocation, inside, names, strict=True):
         if size > len(offered):

@@ -1,17 +1,19 @@
 """The labels of several rounds, counted together with the rest of the target."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from quantlab import words
+from quantlab.counts.rows import NO_GROUP
 from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
 from quantlab.sheets.chances import chances
 from quantlab.sheets.filled import FilledSheet
 from quantlab.sheets.format import LABEL, NO_SCORE, SheetDesign, bands_of
-from quantlab.sheets.marks import instruction, on_topic, read_marks, whole_entities
+from quantlab.sheets.marks import instruction, on_topic, other_label_columns, read_marks, whole_entities
 from quantlab.sheets.matching import Match
 from quantlab.sheets.rounds import Round, disagreement, pooled_design
 from quantlab.sheets.target_file import UNSURE_LABEL, TargetFile, counted
@@ -32,16 +34,16 @@ def pooled(rounds: list[Round], found: Match | None, regrouped: TargetFile | Non
         bands=bands,
         threshold=next((each.threshold for each in reversed(designs) if each.threshold is not None), None),
         pilot=max(each.pilot for each in designs),
+        unsure=max(each.unsure for each in designs),
         no_output=max(each.no_output for each in designs),
     )
     places = found.places if found else _places_alone(rounds)
     placed, notes, doubts = _labels_in_place(rounds, places, found)
     labels = _one_label_each(placed, rounds, places).astype(object).fillna(UNSURE_LABEL)
     notes += _notes(design, found, regrouped)
-    if len(labels) + design.pilot >= design.rows + design.no_output:
-        design = replace(
-            design, sampling="random"
-        )  # With every row labelled, the order of the draw plays no part.
+    if len(labels) + design.pilot + design.unsure >= design.rows + design.no_output:
+        # With every row labelled, the order of the draw plays no part.
+        design = replace(design, sampling="random")
     drawn = pd.concat([each.rows["score"].set_axis(at) for each, at in zip(rounds, places, strict=True)])
     drawn = drawn[~drawn.index.duplicated()]
     cuts, still_open = (
@@ -49,29 +51,42 @@ def pooled(rounds: list[Round], found: Match | None, regrouped: TargetFile | Non
         drawn.index.difference(labels.index),
     )
     if found:
-        file, pilot = regrouped or found.file, found.pilot.drop(labels.index, errors="ignore")
+        file, unsure = regrouped or found.file, found.file.unsure if design.pilot else []
+        pilot = found.pilot.astype(object).reindex(found.pilot.index.union(unsure), fill_value=UNSURE_LABEL)
         roles = _design_roles(design, rounds, placed, found)
-        rows = file.tally(cuts, label=pd.concat([labels, pilot.astype(object)]), **roles)
+        rows = file.tally(cuts, label=pd.concat([labels, pilot.drop(labels.index, errors="ignore")]), **roles)
         waiting = file.rows.filter(still_open, axis=0)
     else:
         histogram = next(each.histogram for each in reversed(rounds) if each.histogram)
         lines = histogram.with_labels(drawn[labels.index], labels, design.no_output)
         rows, output = counted(lines, cuts, design.answers), lines.iloc[:, 0]
+        rows = replace(rows, left_out={NO_GROUP: design.no_group} if design.no_group else {})
         waiting = drawn[still_open].replace(NO_SCORE, np.nan).astype(output.dtype).to_frame(output.name)
     missing, how = missing_rounds(rounds), DESIGNS[design.sampling]
     warnings = (*doubts, *missing, *(found.doubts if found else ()))
+    named = _class_counted(design)
+    if named.get("pools_classes"):  # The draw went by the verdict on this class, and not by each class.
+        bands = bands or (0.5,)
     at = {"bands": bands if how.uses_bands else None, "threshold": design.threshold}
     needs_them = missing and how.role == "probability"
     return FilledSheet(
         design={"sampling": design.sampling} | ({} if rows.classes else at),
         notes=tuple(notes),
         warnings=warnings,
-        _rows=replace(rows, warnings=warnings),
+        _rows=replace(rows, warnings=warnings, **named),
         _refusal=f"{missing[0]} A draw by weight cannot be used without them." if needs_them else "",
         rounds=rounds,
         match=found,
         regrouped=regrouped,
         waiting=counted(waiting, cuts, design.answers) if len(waiting) else None,
+    )
+
+
+def _class_counted(design: SheetDesign) -> dict[str, Any]:
+    """The names by which a tally of another file is turned to the sheet's class."""
+    rest = tuple(name for name in design.classes if name != design.positive)
+    return (
+        {"positive": design.positive, "rest": rest, "pools_classes": len(rest) > 1} if design.positive else {}
     )
 
 
@@ -85,6 +100,10 @@ def _labels_in_place(
         labels = marks.labels.set_axis(at[marks.labels.index])
         notes.append(name + marks.note)
         doubts += [name + doubt for doubt in marks.doubts]
+        if found and (unused := other_label_columns(sheet, found.file.table.columns)):
+            doubts.append(
+                f"{name}Only the column {LABEL!r} is read, and not the labels in {words.listed(unused)}."
+            )
         if found and sheet.design.labelled == "entities" and len(labels):
             labels, unfinished = whole_entities(labels, found.file.rows["group"])
             notes += unfinished
@@ -117,13 +136,13 @@ def _design_roles(
     """The column that the design needs beside the target's own: each row's stratum, or its chance."""
     role, rows = DESIGNS[design.sampling].role, found.file.rows
     if role == "stratum":
-        names = rows["group"].astype(TEXT)
+        names = rows["group"].astype(object).map(str).astype(TEXT)
         if design.bands:
             names = names + ", band " + (np.maximum(bands_of(rows, design), 0) + 1).astype(str)
         return {role: names.reindex(found.file.counted.index, fill_value=names.iloc[0])}
     if role == "probability":
         sizes = [(each.design, len(labels)) for each, labels in zip(rounds, placed, strict=True)]
-        return {role: chances(rows, len(found.pilot), sizes)}
+        return {role: chances(rows, design.pilot + design.unsure, sizes)}
     return {}
 
 
@@ -138,7 +157,7 @@ def _places_alone(rounds: list[Round]) -> list[pd.Series]:
         or latest.weights
     ):
         raise needs_target("A sheet for weights, clusters or every group does not open alone")
-    if latest.pilot and (latest.no_output or not latest.positive):
+    if latest.pilot and (latest.no_output or latest.unsure or not latest.positive):
         raise needs_target("This sheet adds to labels in the target file, so it does not open alone")
     if not any(each.histogram for each in rounds) or any(each.rows["score"].hasnans for each in rounds):
         raise needs_target("The sheet has lost some of its last two columns, so it does not open alone")

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
+from quantlab.arrays import FloatArray
 from quantlab.designs import DESIGNS
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import read_table, vocabulary
@@ -33,6 +34,13 @@ class Round:
     def last_filled(self) -> float:
         """The place in the sheet's order of the last row with a mark. NaN if there is none."""
         return float(self.rows["order"][self.rows["mark"] != ""].max())
+
+    @property
+    def gaps(self) -> FloatArray:
+        """The length of each run of rows above the last filled one that are empty or gone."""
+        filled = np.sort(self.rows["order"][self.rows["mark"] != ""].dropna())
+        steps = np.diff(filled, prepend=0) - 1.0
+        return np.asarray(steps[steps > 0])
 
     @property
     def deleted(self) -> int:

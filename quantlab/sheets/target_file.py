@@ -10,9 +10,11 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.counts import Tally, tally
+from quantlab.counts.labels import combined
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import Reading, vocabulary
 from quantlab.readers.answers import ROLES, checked_answers
+from quantlab.readers.classes import Counted
 from quantlab.readers.files import open_rows
 from quantlab.readers.rows import Rows
 from quantlab.readers.sources import Source, sheets_of
@@ -35,10 +37,10 @@ class TargetFile:
     counted: pd.DataFrame
     """The topic's target rows, under the table's index: `score` or `flagged`; perhaps `group`, `weight`, `cluster`.
 
-    Where all classes are kept, `flagged` is the predicted class's place among them.
+    Where all classes are kept, `flagged` is the predicted class's place among them. A crossed group is a tuple.
     """
     own_labels: pd.Series
-    """The file's own label for each of `counted`, or NaN."""
+    """The file's own label for each of its rows: NaN for none, and −∞ for unsure."""
 
     @property
     def table(self) -> pd.DataFrame:
@@ -66,7 +68,12 @@ class TargetFile:
     @cached_property
     def labels(self) -> pd.Series:
         """The file's own labels, for those of `rows` that have one."""
-        return self.own_labels[self.rows.index].dropna()
+        return self.own_labels[self.rows.index].drop(self.unsure).dropna()
+
+    @cached_property
+    def unsure(self) -> pd.Index:
+        """Those of `rows` that the file itself marks unsure, or on which its raters tie."""
+        return self.rows.index[np.isneginf(self.own_labels[self.rows.index])]
 
     @cached_property
     def giveaways(self) -> list[str]:
@@ -108,6 +115,9 @@ def counted(frame: pd.DataFrame, cuts: tuple[float, ...], answers: Mapping[str, 
     """The tally of a frame whose columns are named for their roles, of a target that was read with `answers`."""
     roles: dict[str, Any] = {role: role for role in frame}
     frame = frame.replace({output_of(frame).name: {NO_SCORE: np.nan}})
+    if "group" in frame and isinstance(crossed := answers["group"], tuple) and len(crossed) > 1:
+        roles["group"] = {name: f"group {at}" for at, name in enumerate(crossed)}
+        frame = frame.assign(**{f"group {at}": frame["group"].str[at] for at in range(len(crossed))})
     if bounds := answers.get("bounds"):
         roles["bounds"] = tuple(map(float, bounds))
     if classes := answers.get("classes"):
@@ -134,10 +144,9 @@ def open_target(
         raise InputError("A sheet needs the rows themselves, but each line of this file stands for several.")
     parts = {}
     for each in rows.classes.counted:
-        frame = _with_predicted_class(rows.frame(each), rows)
+        frame = _with_one_group(_with_predicted_class(rows.frame(each), rows))
+        labels = _own_labels(rows, each)
         for name, part in rows.by_topic(frame[~frame["split"]] if "split" in frame else frame, each):
-            # Several raters' labels are no single round.
-            labels = part["label"] if len(rows.roles.raters) == 1 else pd.Series(np.nan, part.index)
             parts[name] = each.name, part.filter(["score", "flagged", "group", "weight", "cluster"]), labels
     if not any(len(part) for _, part, _ in parts.values()):
         raise InputError("The file has no target rows to label.")
@@ -162,3 +171,19 @@ def _with_predicted_class(frame: pd.DataFrame, rows: Rows) -> pd.DataFrame:
         chances = np.column_stack([scoring(rows.table) for scoring in rows.scorings.values()])
         return frame.assign(flagged=np.where(np.isfinite(chances).all(1), chances.argmax(1), np.nan))
     return frame
+
+
+def _with_one_group(frame: pd.DataFrame) -> pd.DataFrame:
+    """The values of several group columns as one tuple, or None where one of them is missing."""
+    crossed = frame.filter(regex=r"^group \d+$")
+    if crossed.empty:
+        return frame
+    tuples = pd.Series(list(crossed.itertuples(index=False, name=None)), frame.index)
+    return frame.assign(group=tuples.where(crossed.notna().all(axis=1)))
+
+
+def _own_labels(rows: Rows, counted: Counted) -> pd.Series:
+    """The file's labels, with those of several raters combined as in a tally."""
+    said = [rows.labels(counted, name) for name in rows.roles.raters]
+    label = combined(said, rows.answers.get("combine")) if said else np.nan
+    return pd.Series(label, rows.table.index, dtype=np.float64)

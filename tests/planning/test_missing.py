@@ -122,3 +122,92 @@ def test_kept_sheets_from_a_target_with_no_outputs_open_whole_and_can_be_continu
     second = ql.draw_sheet(target, 100, earlier=[sheet]).assign(label=[0, 1] * 50)
     both = ql.read_sheet([sheet, second], target).rows
     assert both.labels == 130 and both.with_output.labels < 125
+
+
+@pytest.mark.parametrize("mark", ["not sure", "Don't know", "can't tell", "skip"])
+def test_other_words_for_unsure(mark):
+    assert ql.read_sheet(SHEET.assign(label=SHEET["label"].mask(SHEET.index < 5, mark))).rows.unsure == 5
+
+
+@pytest.mark.parametrize("empty", [SHEET.index.isin(range(100, 200)), SHEET.index % 2 == 0])
+def test_empty_rows_that_nobody_can_have_skipped_for_being_hard_are_asked_about(empty):
+    sheet = SHEET.assign(label=SHEET["label"].mask(empty))
+    with pytest.raises(ql.AmbiguousInput, match=f"{empty.sum()} rows above the last filled one are empty"):
+        ql.read_sheet(sheet)
+    unsure, unlabelled = (ql.read_sheet(sheet, blank=blank).rows for blank in ("unsure", "unlabelled"))
+    assert (unsure.unsure, unlabelled.unsure) == (empty.sum(), 0)
+
+
+def test_positives_that_were_picked_out_are_not_taken_for_a_sample():
+    with pytest.raises(ql.InputError, match="must count too"):
+        ql.read_sheet(SHEET[SHEET["label"] == 1], TARGET, blank="unlabelled")
+
+
+def test_the_lower_half_of_a_sheet_by_weight_is_no_sample():
+    target = TARGET.assign(views=1 + TARGET["item"] % 50 * 100)
+    plan = ql.plan_labels(target=ql.read_predictions(target, weight="views"), tpr=0.85, fpr=0.1, budget=100)
+    sheet = filled(ql.draw_sheet(target, plan, weight="views"))
+    with pytest.raises(ql.InputError, match="heaviest rows"):
+        ql.read_sheet(sheet.tail(50), target, blank="unlabelled")
+    assert ql.read_sheet([sheet.tail(50), sheet.head(50)], target).rows.labels == 100
+
+
+def test_doubts_about_a_sheet_reach_every_analysis():
+    read = ql.read_sheet(SHEET.assign(Bo=SHEET["label"].head(30), comment="fine"), TARGET)
+    (doubt,), rows, design = read.warnings, read.rows, read.design
+    assert doubt.endswith("not the labels in 'Bo'.")
+    results = [
+        ql.estimate(rows.matrix(), rows.counts(), sampling="random"),
+        ql.difference(rows, groups=(0, 1), **design),
+        ql.rollup(rows, labelled="rows", **design),
+        ql.choose_threshold(rows.matrix(), prevalence=0.2, n=100),
+        ql.plan_labels(rows, budget=10, **design),
+    ]
+    assert all(doubt in result.warnings for result in results)
+    for analysis in (ql.estimate_groups, ql.evaluate, ql.rank):
+        with pytest.warns(UserWarning) as said:
+            analysis(rows, **design)
+        assert doubt in [str(each.message) for each in said]
+
+
+@pytest.mark.parametrize("raters", [1, 2])
+def test_a_pilot_keeps_its_unsure_labels_and_its_ties(raters):
+    truth = ROWS["label"].head(200)
+    if raters == 1:
+        target, reading = TARGET.assign(label=truth.astype(object).mask(truth.index < 8, "unsure")), {}
+    else:
+        target = TARGET.assign(ann=truth, bo=truth.mask(truth.index < 8, 1 - truth))
+        reading = {"label": ["ann", "bo"], "combine": "majority"}
+    plan = ql.plan_labels(ql.read_predictions(target, **reading), sampling="random", budget=3000)
+    sheet = filled(ql.draw_sheet(target, plan, **reading))
+    rows = ql.read_sheet(sheet, target).rows
+    assert (rows.labels, rows.unsure) == (3192, 8) and sheet["item"].min() >= 200
+    with pytest.raises(ql.InputError, match="does not open alone"):
+        ql.read_sheet(sheet)
+
+
+def test_a_plan_expects_labels_to_stay_unsure_as_often():
+    def with_doubts(sheet):
+        return filled(sheet).pipe(
+            lambda rows: rows.assign(label=rows["label"].mask(rows["item"] % 10 == 0, "?"))
+        )
+
+    first = ql.read_sheet(with_doubts(SHEET), TARGET)
+    plan = ql.plan_labels(earlier=[first], budget=1000)
+    result = ql.read_sheet([first, with_doubts(ql.draw_sheet(TARGET, plan))], TARGET).estimate()
+    assert (result.high - result.low) / 2 == pytest.approx(plan.margin, rel=0.15)
+    assert "Settle them" in ql.plan_labels(earlier=[first], margin=0.03).warnings[1]
+
+
+def test_no_round_is_added_to_labels_that_contradict_their_design():
+    balanced = ql.read_predictions(TARGET.assign(label=ROWS.groupby("label").head(200)["label"]))
+    with pytest.raises(ql.InputError, match="No sheet can add to these labels"):
+        ql.plan_labels(balanced, sampling="random", margin=0.02)
+
+
+def test_rows_with_no_group_widen_the_interval_of_a_sheet_that_is_read_alone():
+    target = TARGET.assign(shop=TARGET["shop"].mask(TARGET["item"] < 400))
+    sheet = filled(ql.draw_sheet(target, 300, group="shop"))
+    assert limits(ql.read_sheet(sheet).estimate()) == pytest.approx(
+        limits(ql.read_sheet(sheet, target).estimate())
+    )

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import quantlab as ql
+from benchmarks import questions
 from quantlab.sheets.chances import chances, first_arrivals, rates
 from quantlab.sheets.format import SheetDesign
 from quantlab.simulation.classifier import Classifier
@@ -240,3 +241,37 @@ def test_a_pilot_that_no_sheet_can_continue_is_named():
         plan.labels_so_far == 0
         and "cannot add to labels that were drawn with sampling 'by-stratum'" in str(plan)
     )
+
+
+@pytest.mark.parametrize("case", questions.CASES)
+def test_the_planned_margin_is_what_the_analysis_then_gives(case):
+    rng = np.random.default_rng(0)
+    ratios = [questions.found_over_planned(case, 500, rng) for _ in range(4)]
+    assert np.mean(ratios, axis=0).max() == pytest.approx(1, rel=0.12)
+
+
+def test_groups_of_several_columns_are_planned_for_drawn_and_read():
+    rows, crossed = ROWS.head(3000).assign(year=ROWS["item"] % 2 + 2020), {"group": ["shop", "year"]}
+    target = rows.drop(columns="label")
+    plan = ql.plan_labels(
+        target=ql.read_predictions(target, **crossed), question="groups", budget=300, **GUESS
+    )
+    sheet = ql.draw_sheet(target, plan, **crossed)
+    assert (
+        tuple(sheet.groupby(["shop", "year"]).size()) == plan.allocation and "'east, 2020'" in plan.division
+    )
+    read = ql.read_sheet(filled(sheet, rows), target.sort_values("score"))
+    table = groups(read)
+    assert tuple(table["labels"]) == plan.allocation and {"shop", "year"} < set(table)
+    assert ql.plan_labels(earlier=[read], budget=60).labels == 60
+
+
+@pytest.mark.parametrize("kinds", [["pass", "fail"], ["pass", "fail", "partial"]])
+def test_a_sheet_knows_the_class_that_it_counts(kinds):
+    other = np.resize([kind for kind in kinds if kind != "fail"], SIZE)
+    rows = ROWS[["item"]].assign(prediction=np.where(ROWS["score"] > 0.5, "fail", other))
+    plan = ql.plan_labels(target=ql.read_predictions(rows, positive="fail"), budget=300, **GUESS)
+    read = ql.read_sheet(filled(ql.draw_sheet(rows, plan, positive="fail"), ROWS))
+    for target in (read.rows, ql.read_predictions(rows, positive="pass")):
+        assert ql.estimate(read.rows.labelled, target, **read.design).value == pytest.approx(0.25, abs=0.05)
+    assert len(ql.draw_sheet(rows, ql.plan_labels(earlier=[read], budget=20))) == 20

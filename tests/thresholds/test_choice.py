@@ -232,3 +232,42 @@ def test_scores_too_close_for_the_grid_are_a_warning(rows):
     assert warned(100 + 30 * rows["score"])
     assert not warned(100 + 30 * rows["score"], thresholds=np.arange(100, 130))
     assert not warned(rows["score"]) and not warned((3 * rows["score"]).round() / 3)
+
+
+@pytest.fixture(scope="module")
+def drawn_by_score():
+    every = CLASSIFIER.rows(50_000, 0.05, np.random.default_rng(2))
+    return scored(every.assign(label=every["label"].groupby(every["score"] > 0.5).head(2000)))
+
+
+def test_a_partly_labelled_file_is_its_own_target(drawn_by_score):
+    point = ql.choose_threshold(drawn_by_score, prevalence=0.05, n=1000, bands=[0.5])
+    assert (point.tpr, point.fpr) == pytest.approx(CLASSIFIER.rates(point.threshold), rel=0.15)
+
+
+def test_rows_that_were_plainly_selected_are_asked_about_or_give_no_advice(drawn_by_score, rows):
+    with pytest.raises(ql.AmbiguousInput, match="no random sample") as asked:
+        ql.choose_threshold(drawn_by_score, prevalence=0.05, n=1000)
+    assert asked.value.argument == "sampling"
+    point = ql.choose_threshold(drawn_by_score, prevalence=0.05, n=1000, sampling="random")
+    assert not point.has_advice and "random sample" in point.warnings[0]
+    at_random = scored(rows.assign(label=rows["label"].head(400)))
+    for sampling, labels in ((None, "labels from other data"), ("random", "random labels")):
+        assert labels in str(ql.choose_threshold(at_random, prevalence=0.4, n=1000, sampling=sampling))
+
+
+@pytest.mark.parametrize("output", ["score", "flagged"])
+def test_the_limits_of_the_bias_allow_for_unsure_labels(output):
+    """The raters cannot decide the positives that the classifier misses, so the others flatter it."""
+    rows = CLASSIFIER.rows(4000, 0.5, np.random.default_rng(8))
+    hard = (rows["label"] == 1) & (rows["score"] <= 0.5)
+    outputs = {output: rows["score"] if output == "score" else rows["score"] > 0.5}
+    labels = ql.tally(**outputs, label=rows["label"].astype(object).mask(hard, "unsure"))
+    point = ql.choose_threshold(labels, prevalence=0.5, n=1000, objective="youden")
+    if output == "score":
+        truth = ql.bias(*CLASSIFIER.rates(point.threshold), 0.5)
+    else:
+        shift = point.sweep["shift"][point.sweep["best"]].item()
+        truth = ql.bias(*norm.cdf(norm.ppf([0.85, 0.1]) - shift), 0.5)
+    assert point.bias_limits[0] < truth < point.bias - 0.04
+    assert any(f"{hard.sum()} labels" in warning for warning in point.warnings)

@@ -1,7 +1,10 @@
 """Choose an operating point."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -13,13 +16,16 @@ from quantlab.analyses.thresholds.entities import entities_of
 from quantlab.analyses.thresholds.objectives import OBJECTIVES, Objective, ObjectiveName, Task
 from quantlab.analyses.thresholds.result import OperatingPoint
 from quantlab.arrays import FloatArray, checked, checked_number, generator
-from quantlab.counts import UNSURE, ConfusionMatrix, Counts, Tally
+from quantlab.counts import UNLABELLED, UNSURE, ConfusionMatrix, Counts, Tally, as_tally
 from quantlab.designs import Sampling, find_design
+from quantlab.diagnostics import NOTE_SHARE
 from quantlab.engine import representative as reweighting
 from quantlab.engine.classes import ask_before_pooling
-from quantlab.errors import InputError
+from quantlab.engine.contradictions import doubts_about_draw
+from quantlab.errors import AmbiguousInput, InputError
 from quantlab.gathering import checked_bands, gather
 from quantlab.intervals import share_interval
+from quantlab.methods.registry import fit_study
 from quantlab.study import Target, Validation, require_plain
 
 Offer = Validation | Mapping[float, ConfusionMatrix]
@@ -56,9 +62,11 @@ def choose_threshold(
         rules are there to compare: `"f1"`, `"youden"` (the largest tpr − fpr), `"equal-error"` and `"half-tpr"`.
     target, bands
         For labelled rows that were drawn by prediction: the rows that they were drawn from, and the score cuts.
+        A partly labelled tally is its own target.
     sampling
         How the labelled rows were chosen, as in `estimate`. It says which corrected interval the width is that
-        of. Left out, it is `"separate"`, or `"by-prediction"` with `bands`.
+        of. Left out, it is `"separate"`, or `"by-prediction"` with `bands`. It is asked for where the rows
+        of a partly labelled tally were plainly not labelled at random.
 
     Returns
     -------
@@ -81,9 +89,12 @@ def choose_threshold(
         raise InputError(f"target must be Counts or a Tally, not {type(target).__name__}.")
     if isinstance(validation, Mapping) and list(validation) == [""]:  # From read_confusion_matrices.
         (validation,) = validation.values()
-    sampling = sampling or ("separate" if bands is None else "by-prediction")
+    stated, sampling = sampling, sampling or ("separate" if bands is None else "by-prediction")
     low, high = _range(prevalence)
-    curve = _curve(validation, representative(validation, target, sampling, bands))
+    rated = partial(representative, target=target, sampling=sampling, bands=bands)
+    curve = _curve(validation, rated(validation))
+    if bands is None and stated in (None, "random"):
+        curve = _unless_selected(curve, validation, stated)
     task = Task(
         np.unique(np.linspace(low, high, _PREVALENCES)),
         checked_number("n", n, low=1),
@@ -110,12 +121,13 @@ def choose_threshold(
         tpr=float(row["tpr"]),
         fpr=float(row["fpr"]),
         bias=float(row["bias"]),
-        bias_limits=_bias_limits(curve, task, best),
+        bias_limits=_bias_limits(curve, task, best, map(rated, _completions(validation, curve, best))),
         mse=float(row["mse"]),
         sweep=sweep,
-        warnings=(*warnings, *(validation.warnings if isinstance(validation, Tally) else ())),
+        warnings=(*warnings, *_doubts(validation)),
         assumption=_assumption(curve, task) + _rows_aside(validation),
         objective=objective,
+        sampling=sampling,
         prevalence=(low, high),
         n=task.n,
     )
@@ -128,6 +140,8 @@ def representative(
     require_plain("The choice of a threshold", validation, target)
     if not find_design(sampling or "separate").reweights and bands is None:
         return validation.with_output if isinstance(validation, Tally) else validation
+    if target is None and _is_partly_labelled(validation):
+        target = validation
     if target is None:
         raise InputError("Rows drawn by prediction need the target, to give each band its true weight.")
     if isinstance(validation, Mapping):
@@ -152,6 +166,28 @@ def representative(
         )
     rows = reweighting.representative(study)
     return rows if isinstance(validation, Tally) else rows.matrix()
+
+
+def _is_partly_labelled(rows: Offer) -> TypeGuard[Tally]:
+    return isinstance(rows, Tally) and bool((rows.with_output.label == UNLABELLED).any())
+
+
+def _unless_selected(curve: Curve, rows: Offer, sampling: str | None) -> Curve:
+    """Rows that were picked by their scores have other rates than the rest, until they are reweighted."""
+    if curve.refusal or not _is_partly_labelled(rows):
+        return curve
+    cut = 0.5 if curve.origin else curve.position[np.argmax(curve.tpr - curve.fpr)]
+    study = gather(rows.with_output, sampling="random", threshold=cut)
+    if sampling is None and doubts_about_draw(study):
+        raise AmbiguousInput(
+            "The labelled rows are no random sample of the file's rows. Were they picked by the classifier's "
+            "output, or apart from it, such as by their true class?",
+            "sampling",
+            ("by-prediction", "separate"),
+        )
+    said = fit_study("auto", study, generator(None)).diagnostics if sampling else ()
+    reasons = [str(each).removeprefix("No estimate: ") for each in said if each.prevents_estimate]
+    return replace(curve, refusal=reasons[0]) if reasons else curve
 
 
 def _range(prevalence: ArrayLike) -> tuple[float, float]:
@@ -229,15 +265,47 @@ def _cannot_tell_which_way(curve: Curve, objective: str, near_best: NDArray[np.b
     return objective != "half-tpr" and (all(unseen) or (any(unseen) and bool(near_best[today])))
 
 
-def _bias_limits(curve: Curve, task: Task, best: int) -> tuple[float, float]:
-    """95% limits for the bias at any of the shares. It rises with both rates, so MOVER joins their limits."""
+def _completions(rows: Offer, curve: Curve, best: int) -> Iterator[Tally]:
+    """The rows with a label for each unsure one: one class for those flagged at the best point, one for the others."""
+    if not isinstance(rows, Tally) or not rows.unsure:
+        return
+    flagged = rows.is_flagged(0.5 if curve.origin else curve.position[best])
+    for classes in product((0, 1), repeat=2):
+        yield rows.with_cells(label=np.where(rows.label == UNSURE, np.where(flagged, *classes), rows.label))
+
+
+def _bias_limits(curve: Curve, task: Task, best: int, completed: Iterable[Offer]) -> tuple[float, float]:
+    """95% limits for the bias at any of the shares, and whichever way the unsure labels are `completed`."""
     if curve.refusal:
         return -1.0, 1.0
-    sizes = np.array([curve.positives, curve.negatives])
-    (tpr, fpr), *ends = share_interval(np.array([curve.tpr[best], curve.fpr[best]]) * sizes, sizes, 0.95)
+    rates = [(curve.tpr[best], curve.fpr[best])]
+    for rows in completed:
+        assert isinstance(rows, Tally)
+        if curve.origin is None:
+            rates.append(((matrix := rows.matrix(curve.position[best])).tpr, matrix.fpr))
+        else:
+            moved = binormal_curve(rows.matrix()).moved_to(curve.position)
+            rates.append((moved.tpr[best], moved.fpr[best]))
+    sizes = np.array([[curve.positives], [curve.negatives]])
+    (tpr, fpr), *ends = share_interval(np.transpose(rates) * sizes, sizes, 0.95)
+    # The bias rises with both rates, so MOVER joins their limits.
     bias = task.bias(tpr, fpr)
     below, above = (np.hypot(task.bias(end[0], fpr) - bias, task.bias(tpr, end[1]) - bias) for end in ends)
     return float((bias - below).min()), float((bias + above).max())
+
+
+def _doubts(validation: Offer) -> tuple[str, ...]:
+    """What the labelled rows bring with them."""
+    if isinstance(validation, Mapping):
+        return ()
+    rows = as_tally(validation)
+    if rows.unsure <= max(NOTE_SHARE * rows.labels, 1):
+        return rows.warnings
+    return (
+        f"Skipped or unsure: {words.rows(rows.unsure, 'label')}. The limits of the bias hold whatever those rows "
+        "truly are. Settling them would narrow the limits, and may move the best point.",
+        *rows.warnings,
+    )
 
 
 def _warnings(curve: Curve, task: Task, best: int) -> list[str]:
@@ -294,7 +362,7 @@ def _rows_aside(validation: Offer) -> str:
         return ""
     aside = {
         "with no output": validation.total - validation.with_output.total,
-        "whose label is unsure": validation.count @ (validation.label == UNSURE),
+        "whose label is unsure": validation.unsure,
         **validation.left_out,
     }
     said = [f"{words.rows(count)} {reason}" for reason, count in aside.items() if count > 1e-6]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
+from quantlab.designs import find_design
 from quantlab.results.cards import Card
 
 
@@ -31,6 +32,8 @@ class OperatingPoint(Card):
     warnings: tuple[str, ...]
     assumption: str
     objective: str
+    sampling: str
+    """The design that the width of the corrected interval is for."""
     prevalence: tuple[float, float]
     n: float
     rule: str | None = None
@@ -74,7 +77,12 @@ class OperatingPoint(Card):
                 f"The labels put the bias between {least} and {most}",
                 f"If the share is half the lowest guess: bias {words.points(best['bias_at_half'], signed=True)}; "
                 f"if double the highest: {words.points(best['bias_at_double'], signed=True)}",
-                f"Corrected 95% interval: about {words.points(best['width'])} wide",
+                f"Corrected 95% interval for the share of rows: about {words.points(best['width'])} wide, with "
+                + (
+                    "random labels from them"
+                    if find_design(self.sampling).from_target
+                    else "labels from other data"
+                ),
                 *unsure,
                 *([f"Give that rule to quantlab as threshold {self.threshold:.12g}"] if chosen else []),
                 f"Assumes: {self.assumption}",
