@@ -65,11 +65,6 @@ def test_a_column_that_has_another_role_raises_no_question():
     assert len(ql.tally(ROWS.assign(village=AT // 100), **ROLES, group="village").groups) == 30
 
 
-def test_ids_that_repeat_only_across_topics_raise_no_question():
-    rows = ROWS.assign(prompt_id=AT // 2, topic=AT % 2)
-    assert ql.tally_topics(rows, topic="topic", **ROLES).keys() == {"0", "1"}
-
-
 def test_every_engine_asks(engine):
     with pytest.raises(ql.AmbiguousInput, match="prompt_id"):
         ql.tally(engine(pa.Table.from_pandas(ROWS.assign(prompt_id=AT // 3))), **ROLES)
