@@ -49,4 +49,4 @@ def test_two_rounds_on_three_days_narrow_the_interval(visitors, tmp_path):
     assert "Share by group" in wednesday.click("See it on the Estimate page").click("By group").text
 
     pd.concat([drawn, drawn.head(1)]).to_csv(first, index=False)
-    assert f"Duplicate ids in the sheet: '{drawn['quantlab_id'][0]}'" in monday.upload(first, 1).text
+    assert f"Duplicate ids in the sheet: '{drawn['quantlab_id'][0]}'" in monday.upload(first).text
