@@ -117,8 +117,8 @@ def band_grid(count, repeats):
 
 
 def bands(repeats):
-    table = [{"bands": count} | summary(band_grid(count, repeats)) for count in (3, 10)]
-    print_table(f"Labels drawn by score band, {repeats} repeats a cell", table)
+    table = [{"bands": count} | summary(band_grid(count, repeats // 2)) for count in (3, 10)]
+    print_table(f"Labels drawn by score band, {repeats // 2} repeats a cell", table)
 
 
 def grouped_rows(groups, size, spread, rng, first=0):

@@ -3,7 +3,8 @@
     python -m benchmarks.designs [weights] [clusters] [strata] [chances] [combined] [rows] [separate] [--repeats N]
 
 Each repeat draws two surveys. The first gives a share, and both give a difference. They are paired where they
-have clusters, and independent otherwise. Wald's interval is the value ± 1.96 standard errors.
+have clusters, and independent otherwise. Wald's interval is the value ± 1.96 standard errors. Under `separate` the
+surveys go one by one, so those cells get a fifth of the repeats.
 """
 
 import argparse
@@ -163,20 +164,43 @@ def described(survey):
     return ", ".join(f"{name} {getattr(survey, name)}" for name in changed)
 
 
+def shown(cell):
+    row = {}
+    for name, (ours, wald, width) in cell.items():
+        row |= {name: f"{ours:.1%}", f"{name}, Wald": f"{wald:.1%}", f"{name}, width": f"{width:.2f}"}
+    return row
+
+
+def summary(cells):
+    """The width is over Wald's, where that covers 94% or more."""
+    ours, wald, width = np.array([list(cell.values()) for cell in cells]).T
+    row = {
+        f"a {name}: mean, worst": f"{x.mean():.1%}, {x.min():.1%}"
+        for name, x in zip(cells[0], ours, strict=True)
+    }
+    return row | {
+        "Wald's worst": f"{wald.min():.1%}",
+        "median width": f"{np.median(width[wald >= 0.94]):.2f}",
+    }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"some of {', '.join(CELLS)} (default: all)")
-    parser.add_argument("--repeats", type=int, default=2000)
+    parser.add_argument("--repeats", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
+    summaries = []
     for part in args.parts or CELLS:
-        rows = []
-        for at, survey in enumerate(CELLS[part]):
-            row = {"survey": described(survey)}
-            for name, (ours, wald, width) in measure(survey, args.repeats, (args.seed, at)).items():
-                row |= {name: f"{ours:.1%}", f"{name}, Wald": f"{wald:.1%}", f"{name}, width": f"{width:.2f}"}
-            rows.append(row)
-        print_table(f"{part}: {args.repeats:,} repeats a cell", rows)
+        repeats = args.repeats // 5 if part == "separate" else args.repeats
+        cells = [measure(survey, repeats, (args.seed, at)) for at, survey in enumerate(CELLS[part])]
+        rows = [
+            {"survey": described(survey)} | shown(cell)
+            for survey, cell in zip(CELLS[part], cells, strict=True)
+        ]
+        print_table(f"{part}: {repeats:,} repeats a cell", rows)
+        summaries.append({"surveys with": part, "cells": len(cells)} | summary(cells))
+    print_table("Summary", summaries)
 
 
 if __name__ == "__main__":
