@@ -44,12 +44,6 @@ def drawn_mean(study: Study) -> Influences:
     return _mean_label(_sample(study), study)
 
 
-def target_mean(study: Study, values: FloatArray) -> Influences:
-    """Each group's mean of `values`, one for each of the target's cells, on the same units as `drawn_mean`."""
-    bounds = float(values.min()), float(values.max())
-    return known_mean(_sample(study).table, study.target.mass, values, bounds, study.confidence_level)
-
-
 def _by_scores(study: Study) -> bool:
     """Where every row has a label, the scores add nothing."""
     return study.uses_scores and not (study.labels_known and study.target.has_label.all())
