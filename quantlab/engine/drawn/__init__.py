@@ -9,12 +9,11 @@ import numpy as np
 from scipy import sparse
 
 from quantlab import words
-from quantlab.arrays import FloatArray, ratio
+from quantlab.arrays import ratio
 from quantlab.diagnostics import Code, Diagnostic, found
 from quantlab.engine.drawn import working_model
 from quantlab.engine.drawn.estimator import DifferenceEstimator
 from quantlab.engine.drawn.sample import Sample, sample_of
-from quantlab.engine.drawn.units import known_mean
 from quantlab.engine.indexing import totals
 from quantlab.results.influences import Influences, stacked
 from quantlab.results.joint import Fit
