@@ -34,9 +34,10 @@ def limits(result):
     return [result.value, result.low, result.high]
 
 
-@pytest.mark.parametrize(("source", "widest"), [("matrix", 0.3), ("single rows", 0.06)])
-def test_clustered_false_positives_are_not_taken_for_true_ones(source, widest):
-    found = benchmark.cell(source, "zero-inflated", 0.1, "shifted", 6)
+@pytest.mark.parametrize("errors", ["shifted", "boilerplate"])
+@pytest.mark.parametrize(("source", "widest"), [("matrix", 0.33), ("single rows", 0.06)])
+def test_clustered_false_positives_are_not_taken_for_true_ones(source, widest, errors):
+    found = benchmark.cell(source, "zero-inflated", 0.1, errors, 6)
     assert found["covers"] > 0.8 and found["width"] < widest and not found["none"]
 
 

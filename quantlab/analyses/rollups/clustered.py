@@ -25,19 +25,21 @@ Model = Callable[[FloatArray], Mixture]
 def clustered(study: Study, entities: Entities) -> EntityFit:
     """The count at the greatest likelihood. The limits are its profile's, plus the entities' own chance.
 
-    Positives that are spread thinly over all entities leave little trace, so the upper limit is from a second
-    fit that allows for them.
+    Each limit is from a fit that allows for what the data can hardly show. The upper allows for positives that
+    are spread thinly over all entities, and the lower for a few entities that are full of false flags.
     """
     seen, z = observations(entities, study.design.from_target), z_value(study.confidence_level)
-    model = partial(Mixture, seen)
+    model, with_floor, with_misled = (partial(Mixture, seen, more=more) for more in ("", "f", "bd"))
     best = most_likely(model, first_guesses(study, entities))
-    spread = most_likely(model, np.array([[*best, f] for f in (EDGE, 0.1, 0.3)]))
+    spread = most_likely(with_floor, np.array([[*best, f] for f in (EDGE, 0.1, 0.3)]))
+    misled = most_likely(with_misled, np.array([[*best, b, d] for b in (EDGE, 0.03) for d in (0.3, 0.6)]))
     patterns = entities.patterns
     chunks = np.array_split(patterns.rows, len(patterns.rows) // 10_000 + 1)
     chance = np.concatenate([Mixture(seen._replace(rows=rows), best).chance for rows in chunks])
     value = float(chance @ patterns.count)
     off = value - model(best).positives  # The search may have had only a sample of the patterns.
-    interval = entities.share(value, limit(model, best, -1, z) + off, limit(model, spread, 1, z) + off)
+    low, high = limit(with_misled, misled, -1, z), limit(with_floor, spread, 1, z)
+    interval = entities.share(value, low + off, high + off)
     return EntityFit(Limits(interval), "clustered", ASSUMPTION, probability=chance[patterns.of_entity])
 
 

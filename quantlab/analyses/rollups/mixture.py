@@ -8,7 +8,12 @@ and β together, so that false positives can cluster. Each parameter runs over [
     s           the shift's variance, as a part of `MAX_SHIFT`²
     predictive  for each level, the share of its rows that are positive
     onward      for each level but the last, the share of the rows at it or above that are above it
-    f           the part of the positives that is spread evenly over all entities; 0 if it is left out
+
+The fits for the limits have more, which are 0 where they are left out:
+
+    f           the part of the positives that is spread evenly over all entities
+    b           the share of entities that have no positives, and text that misleads the classifier
+    d           how far that text raises the probit of β, as a part of `MAX_RAISE`
 """
 
 from functools import cache, cached_property
@@ -27,6 +32,8 @@ CORRELATION, ZERO_PART = 0, 1
 """The places of r and z among the parameters."""
 MAX_SHIFT = 1.0
 """At this standard deviation, half the variance of a class's probit scores lies between entities."""
+MAX_RAISE = 3.0
+"""This takes a β of 1% to 75%."""
 MAX_EVIDENCE = 1000
 """The target counts as at most so many flagged entities. More would test the model's shape, which is a guess."""
 MAX_PATTERNS = 1000
@@ -70,18 +77,23 @@ def observations(entities: Entities, from_target: bool) -> Observations:
 
 
 class Mixture:
-    """The model at the parameters along the last axis of `x`, with nodes that stand in for θ and the shift."""
+    """The model at the parameters along the last axis of `x`, with nodes that stand in for θ and the shift.
 
-    def __init__(self, seen: Observations, x: FloatArray) -> None:
+    `more` names the parameters that follow `onward`, a letter for each.
+    """
+
+    def __init__(self, seen: Observations, x: FloatArray, more: str = "") -> None:
         self.seen = seen
         levels = seen.rows.shape[-1] - 1
-        r, z, s, predictive, onward, floor = np.split(x, [1, 2, 3, 3 + levels, 2 + 2 * levels], -1)
-        f = floor.sum(-1, keepdims=True)
+        r, z, s, predictive, onward, rest = np.split(x, [1, 2, 3, 3 + levels, 2 + 2 * levels], -1)
+        f, b, d = (rest[..., [more.index(name)]] if name in more else 0 * r for name in "fbd")
         joint = np.stack([1 - predictive, predictive], -2) * _level_shares(onward)[..., None, :]
         p = joint[..., 1, :].sum(-1, keepdims=True)
-        rates, shifts, self.weights = _nodes((1 - f) * p / (1 - f * p), r, z, seen.longest)
-        rates = f * p + (1 - f * p) * rates
-        given_class = _shifted(joint, MAX_SHIFT * np.sqrt(s), shifts)
+        rates, normal, weights = _nodes((1 - f) * p / (1 - f * p), r, z, seen.longest)
+        spread = MAX_SHIFT * np.sqrt(s)
+        rates = np.concatenate([f * p + (1 - f * p) * rates, 0 * b], -1)
+        self.weights = np.concatenate([(1 - b) * weights, b], -1)
+        given_class = _shifted(joint, spread, np.concatenate([spread * normal, MAX_RAISE * d], -1))
         no_level = np.ones_like(given_class[..., :1])
         classes = np.stack([1 - rates, rates], -1)[..., None]
         self.joint = classes * np.concatenate([no_level, given_class], -1)
@@ -137,7 +149,7 @@ def _shifted(joint: FloatArray, spread: FloatArray, shifts: FloatArray) -> Float
     """Each level's chance in each class at each of `shifts`. With two levels, α and β stay the means."""
     spread = spread[..., None, None]
     probits = ndtri(onward_shares(joint))[..., None, :, :] * np.sqrt(1 + spread**2)
-    return _level_shares(ndtr(probits + spread * shifts[:, None, None]))
+    return _level_shares(ndtr(probits + shifts[..., None, None]))
 
 
 def _nodes(p: FloatArray, r: FloatArray, z: FloatArray, longest: float) -> tuple[FloatArray, ...]:
