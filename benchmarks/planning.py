@@ -1,6 +1,6 @@
 """The planner: its predicted widths against simulated ones, and its allocation against PPI++.
 
-python -m benchmarks.planning [guessed] [piloted] [real] [against_ppi]
+python -m benchmarks.planning [guessed] [piloted] [real] [against_ppi] [--repeats N]
 
 `real` needs QUANTLAB_DATA, and `against_ppi` the `peers` extra.
 """
@@ -14,7 +14,6 @@ import pandas as pd
 import quantlab as ql
 from benchmarks.common import print_table, real_targets, run_parts
 from benchmarks.scores import Shaped, measured, ppi, sample
-from quantlab.planning.plan import plan_labels
 
 ROWS = 100_000
 RATES = [(0.7, 0.3), (0.85, 0.1), (0.95, 0.02)]
@@ -92,31 +91,31 @@ def report(title, cells, by):
     print_table(title, table)
 
 
-def guessed(repeats=150):
+def guessed(repeats):
     """The guess is right about α, β and p, and says nothing of the scores' shape."""
     rng, cells = np.random.default_rng(0), []
     shapes = ["verdicts", "normal", "heavy-tailed"]
     for shape, (tpr, fpr), p, budget in product(shapes, RATES, PREVALENCES, [100, 1000]):
         classifier = Shaped(tpr, fpr, shape)
         target = seen(classifier, sample(classifier, ROWS, p, rng, labelled=False))
-        plan = plan_labels(target=target, tpr=tpr, fpr=fpr, prevalence=p, budget=budget)
+        plan = ql.plan_labels(target=target, tpr=tpr, fpr=fpr, prevalence=p, budget=budget)
         cells += outcomes(plan, classifier, p, repeats, rng)
     report("Predicted over simulated width, from a right guess", cells, ["classifier gives", "design"])
 
 
-def piloted(repeats=60):
+def piloted(repeats):
     """Each plan rests on one random pilot, and so has that pilot's luck in it."""
     rng, cells = np.random.default_rng(0), []
     shapes = ["verdicts", "normal", "heavy-tailed"]
     for size, shape, rates, p in product([300, 3000], shapes, RATES, PREVALENCES):
         classifier = Shaped(*rates, shape)
         pilot, target = (seen(classifier, sample(classifier, rows, p, rng)) for rows in (size, ROWS))
-        plan = plan_labels(pilot, target.unlabelled, sampling="random", budget=500)
+        plan = ql.plan_labels(pilot, target.unlabelled, sampling="random", budget=500)
         cells += [cell | {"pilot": size} for cell in outcomes(plan, classifier, p, repeats, rng)]
     report("Predicted over simulated width, from a pilot", cells, ["pilot", "design"])
 
 
-def real(repeats=300):
+def real(repeats):
     """Each data set's target rows are the population. The guess is their own α, β and p."""
     rng, cells = np.random.default_rng(0), []
     for data, frame in real_targets():
@@ -128,12 +127,12 @@ def real(repeats=300):
             "pilot of 3000": {"validation": pilot, "sampling": "random"},
         }
         for name, basis in bases.items():
-            plan = plan_labels(target=target.unlabelled, budget=500, **basis)
+            plan = ql.plan_labels(target=target.unlabelled, budget=500, **basis)
             cells += [cell | {"from": name} for cell in outcomes(plan, classifier, p, repeats, rng)]
     report("Predicted over simulated width, on real scores", cells, ["from", "design"])
 
 
-def against_ppi(repeats=1000, p=0.02, budget=500):
+def against_ppi(repeats, p=0.02, budget=500):
     rng, table = np.random.default_rng(0), []
     classifier = Shaped(0.85, 0.1)
 
@@ -146,7 +145,7 @@ def against_ppi(repeats=1000, p=0.02, budget=500):
 
     def planned(**basis):
         target = sample(classifier, ROWS, p, rng, labelled=False)
-        plan = plan_labels(target=target, budget=budget, **basis)
+        plan = ql.plan_labels(target=target, budget=budget, **basis)
         option = plan.designs.set_index("design", drop=False).loc[plan.sampling]
         return [follow(option, classifier, p, rng) for _ in range(10)]
 
@@ -168,4 +167,4 @@ def against_ppi(repeats=1000, p=0.02, budget=500):
 
 
 if __name__ == "__main__":
-    run_parts(guessed, piloted, real, against_ppi)
+    run_parts(guessed, piloted, real, against_ppi, repeats=200)

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from quantlab.arrays import FloatArray, generator, ratio
+from quantlab.arrays import FloatArray, Numbers, generator, ratio
 from quantlab.counts import UNLABELLED, UNSURE, Tally
 
 
@@ -52,7 +51,7 @@ class Expected:
             return np.interp((self.chances * self.ratings).sum(-1), rows.bounds, (0, 1))[None, at]
         return self.chances[at].T if rows.outcome == "classes" else self.chances[None, at, 1]
 
-    def sample(self, rows: Tally, drawn: ArrayLike, unsure: float = 0.0, **design: Any) -> Tally:
+    def sample(self, rows: Tally, drawn: Numbers, unsure: float = 0.0, **design: Any) -> Tally:
         """`rows`, with the labels to expect if each has the chance `drawn`, and a part of them is `unsure`.
 
         `drawn` has a row for each cell, and may have a column for each label. `design` is the tally's

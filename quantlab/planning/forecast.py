@@ -7,6 +7,7 @@ Its margin is the widest of theirs.
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -81,7 +82,11 @@ class Forecast:
     def rows_each(self) -> float:
         """The rows in one unit that is drawn."""
         rows = self.request.target
-        return rows.total / len(rows.clusters) if self.request.question == "difference" else 1.0
+        return (
+            1.0
+            if rows.clusters is None or self.request.question != "difference"
+            else rows.total / len(rows.clusters)
+        )
 
     @cached_property
     def floors(self) -> FloatArray:
@@ -201,7 +206,8 @@ class Forecast:
         rows, unsure = self.rows, self.request.unsure_share(new.sum())
         labels = strata.add_up(self.room.labels) + new
         drawn = np.minimum(ratio(labels, strata.add_up(rows.count), empty=0.0), 1)[strata.of_cell]
-        design, keys = {"sampling": strata.sampling, "threshold": self.request.threshold}, {}
+        design: dict[str, Any] = {"sampling": strata.sampling, "threshold": self.request.threshold}
+        keys: dict[str, Any] = {}
         if (drawn > 1 - 1e-9).all():
             design["sampling"] = "random"
         elif strata.factor is not None:

@@ -109,7 +109,9 @@ def _shortfall(forecast: Forecast, best: Option, compare_alone: bool) -> tuple[s
     if margin is not None and margin < best.margin:
         short, which = forecast.floors > margin, ""
         if short.any():
-            which = f" for {words.listed(rows.groups[short])}" if request.question == "groups" else ""
+            which = (
+                f" for {words.listed(np.asarray(rows.groups)[short])}" if request.question == "groups" else ""
+            )
             reason = (
                 f"even with all {size} labelled, it is {margin_words(forecast.floors.max(), rows.outcome)}"
             )

@@ -99,7 +99,7 @@ class Request:
     @cached_property
     def pilot_fit(self) -> Fit | None:
         """What `estimate` makes of those labels."""
-        return self.pilot and fit_study("auto", self.pilot, generator(None))
+        return fit_study("auto", self.pilot, generator(None)) if self.pilot else None
 
     @property
     def contradiction(self) -> tuple[str, ...]:

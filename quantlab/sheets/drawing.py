@@ -33,7 +33,7 @@ from quantlab.sheets.format import (
 )
 from quantlab.sheets.matching import Match, match
 from quantlab.sheets.order import SheetOrder
-from quantlab.sheets.picking import MAX_SHEET_ROWS, Allotment, pick
+from quantlab.sheets.picking import MAX_SHEET_ROWS, pick
 from quantlab.sheets.pooling import missing_rounds
 from quantlab.sheets.reading import matching_target, regrouped_target, rounds_of
 from quantlab.sheets.rounds import Round, gathered, pooled_design
@@ -101,30 +101,47 @@ def draw_sheet(
             warnings.warn(missing, stacklevel=2)
     found = _found(target, rounds, only, {**(plan.answers if plan else {}), **answers}, same_target)
     file, before, pilot = found.file, [each.design for each in rounds], found.pilot
-    design = _design(found, before, plan, labelled, threshold)
-    if plan and plan.pilot_design and not rounds and len(pilot := _pilot(file, plan)):
-        before = [replace(design, **plan.pilot_design)]
+    order = plan or _at_random(labels, labelled, threshold, file, before)
+    if (labelled or order.labelled, threshold or order.threshold) != (order.labelled, order.threshold):
+        raise InputError("A plan says what is labelled, and at which threshold. Give those to plan_labels.")
+    design = _design(found, before, order)
+    if order.pilot_design and not rounds and len(pilot := _pilot(file, order)):
+        before = [replace(design, **order.pilot_design)]
     unsure = file.unsure if len(pilot) else pilot.index
     taken = file.rows.index.isin(np.concatenate([pilot.index, unsure, *found.places]))
     # One seed would otherwise give a later round the neighbours of an earlier one's rows.
     stream = generator(rng).spawn(len(rounds))[-1] if rounds else generator(rng)
-    picked = pick(file.rows, taken, design, _allotment(labels), stream)
+    picked = pick(file.rows, taken, design, order, stream)
     sampling, bands = pooled_design([*before, design])
-    bands = design.bands if design.doubts else bands
-    design = replace(
-        design, sampling=sampling, bands=bands, size=len(picked), pilot=len(pilot), unsure=len(unsure)
-    )
+    design = replace(design, sampling=sampling, bands=design.bands if design.doubts else bands)
+    design = replace(design, size=len(picked), pilot=len(pilot), unsure=len(unsure))
     design = replace(design, draw=digest(design.encoded().encode() + picked.astype("<i8").tobytes(), 3))
     return _laid_out(file, picked, design, ScoreHistogram.of(file.recorded, design.cuts, pilot), blind)
 
 
-def _allotment(labels: SheetOrder | int) -> Allotment:
-    if isinstance(labels, SheetOrder):
-        return Allotment(labels.allocation, labels.band_names, labels.groups)
+def _at_random(
+    labels: Any, labelled: str | None, threshold: float | None, file: TargetFile, before: list[SheetDesign]
+) -> SheetOrder:
+    """The order for so many labels without a plan. It keeps what the last sheet was drawn for."""
     size = checked_number("labels", labels, low=1, high=MAX_SHEET_ROWS)
     if size % 1:
         raise InputError(f"labels must be a whole number, not {labels}.")
-    return Allotment((int(size),))
+    if labelled not in (None, *UNITS):
+        raise InputError(f"labelled must be one of {words.listed(UNITS)}, not {labelled!r}.")
+    order = SheetOrder(
+        labels=int(size),
+        allocation=(int(size),),
+        labelled=labelled or (before[-1].labelled if before else "rows"),
+        threshold=threshold,
+        question="difference" if labelled == "clusters" else "overall",
+        outcome=outcome_of(file.answers),
+    )
+    if not before:
+        return order
+    last = before[-1]
+    return replace(
+        order, question=last.question, wanted_margin=last.margin, confidence_level=last.confidence_level
+    )
 
 
 def _found(
@@ -143,55 +160,41 @@ def _found(
     return replace(found, file=regrouped or found.file)
 
 
-def _design(
-    found: Match,
-    before: list[SheetDesign],
-    plan: SheetOrder | None,
-    labelled: str | None,
-    threshold: float | None,
-) -> SheetDesign:
+def _design(found: Match, before: list[SheetDesign], order: SheetOrder) -> SheetDesign:
     """The new sheet's own design, before its rows are drawn."""
-    file, last = found.file, before[-1] if before else None
-    if plan and (labelled or plan.labelled, threshold or plan.threshold) != (plan.labelled, plan.threshold):
-        raise InputError("A plan says what is labelled, and at which threshold. Give those to plan_labels.")
-    if plan and not plan.labels:
+    file, threshold = found.file, order.threshold
+    if not order.labels:
         raise InputError("There is nothing more to draw: the plan is for no further labels.")
-    labelled = plan.labelled if plan else labelled or (last.labelled if last else "rows")
-    if labelled not in UNITS:
-        raise InputError(f"labelled must be one of {words.listed(UNITS)}, not {labelled!r}.")
-    if last and last.labelled != labelled:
-        raise InputError(f"The earlier sheets are of {last.labelled}, so this one cannot be of {labelled}.")
-    outcome = outcome_of(file.answers)
-    if plan and (plan.outcome != outcome or (plan.band_factors and "weight" not in file.rows)):
+    if before and (unit := before[-1].labelled) != order.labelled:
+        raise InputError(f"The earlier sheets are of {unit}, so this one cannot be of {order.labelled}.")
+    if order.outcome != outcome_of(file.answers) or (order.band_factors and "weight" not in file.rows):
         raise InputError(
             "The plan was made for a target with other weights, classes or bounds. Give draw_sheet the same "
             "options with which that target was read."
         )
-    threshold = plan.threshold if plan else threshold
-    if outcome == "share":
-        threshold = _threshold(file, last.threshold if last and threshold is None else threshold)
-    question = last.question if last else "difference" if labelled == "clusters" else "overall"
+    if order.outcome == "share":
+        threshold = _threshold(file, before[-1].threshold if before and threshold is None else threshold)
     return SheetDesign(
-        sampling=plan.sampling if plan else "random",
-        labelled=labelled,
+        sampling=order.sampling,
+        labelled=order.labelled,
         size=0,
         rows=len(file.recorded),
         no_output=len(file.rows) - len(file.recorded),
         no_group=len(file.counted) - len(file.rows),
         target=fingerprint(file.recorded),
-        bands=_bands(file, plan, threshold),
+        bands=_bands(file, order, threshold),
         threshold=threshold,
         topic=file.topic,
         answers=file.answers,
         after=tuple(dict.fromkeys(draw for each in before for draw in (*each.after, each.draw))),
-        margin=plan.wanted_margin if plan else last.margin if last else None,
-        confidence_level=plan.confidence_level if plan else last.confidence_level if last else 0.95,
+        margin=order.wanted_margin,
+        confidence_level=order.confidence_level,
         groups=group_print(file.recorded),
         slack=found.slack,
         positive=file.positive,
         classes=file.classes,
-        question=plan.question if plan else question,
-        doubts=plan.band_factors if plan else (),
+        question=order.question,
+        doubts=order.band_factors,
         weights=weight_sums(file.recorded),
     )
 
@@ -251,9 +254,9 @@ def _threshold(file: TargetFile, threshold: float | None) -> float | None:
     return None
 
 
-def _bands(file: TargetFile, plan: SheetOrder | None, threshold: float | None) -> tuple[float, ...] | None:
-    if plan is None or not DESIGNS[plan.sampling].uses_bands:
-        return plan.bands if plan else None
+def _bands(file: TargetFile, plan: SheetOrder, threshold: float | None) -> tuple[float, ...] | None:
+    if not DESIGNS[plan.sampling].uses_bands:
+        return plan.bands
     if file.tally().has_scores:
         return plan.bands or (0.5 if threshold is None else threshold,)
     if plan.bands not in (None, (0.5,)):

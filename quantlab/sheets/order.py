@@ -19,9 +19,9 @@ class SheetOrder:
 
     labels: int
     """The labels to add to any earlier ones. 0 once the margin is reached."""
-    sampling: str
+    sampling: str = "random"
     """The design to draw by, which is one of those that draw from the target."""
-    bands: tuple[float, ...] | None
+    bands: tuple[float, ...] | None = None
     """The score cuts to draw by. None for a random sample, and for a target of bare verdicts."""
     allocation: tuple[int, ...]
     """The labels for each band, verdict, predicted class or group, in order. Otherwise one number."""
@@ -29,10 +29,10 @@ class SheetOrder:
     """What a label is for: `"rows"`, whole `"entities"`, or the rows of whole `"clusters"`."""
     threshold: float | None
     """None unless the scores are not probabilities: otherwise the new labels use the scores in full."""
-    confidence_level: float
-    wanted_margin: float | None
+    confidence_level: float = 0.95
+    wanted_margin: float | None = None
     """The margin that was asked for."""
-    warnings: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
     labels_so_far: int = 0
     question: str = "overall"
     outcome: str = "share"

@@ -1,7 +1,5 @@
 """Which rows a sheet gets, in an order in which any first part of them is a random sample too."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -12,25 +10,17 @@ from quantlab.counts.names import positions
 from quantlab.errors import InputError
 from quantlab.sheets.chances import first_arrivals, rates
 from quantlab.sheets.format import SheetDesign, bands_of
-from quantlab.sheets.order import NO_OUTPUT_BAND, band_names, group_name
+from quantlab.sheets.order import NO_OUTPUT_BAND, SheetOrder, band_names, group_name
 
 MAX_SHEET_ROWS = 1_000_000
 """Spreadsheets hold little more."""
-
-
-class Allotment(NamedTuple):
-    """The labels for each band of each group. See `SheetOrder`."""
-
-    allocation: tuple[int, ...]
-    band_names: tuple[str, ...] = ()
-    groups: pd.Index | None = None
 
 
 def pick(
     rows: pd.DataFrame,
     taken: NDArray[np.bool_],
     design: SheetDesign,
-    wanted: Allotment,
+    wanted: SheetOrder,
     rng: np.random.Generator,
 ) -> IntArray:
     """The index of the rows that are drawn from those not `taken`."""

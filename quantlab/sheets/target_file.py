@@ -121,7 +121,7 @@ def counted(frame: pd.DataFrame, cuts: tuple[float, ...], answers: Mapping[str, 
     if bounds := answers.get("bounds"):
         roles["bounds"] = tuple(map(float, bounds))
     if classes := answers.get("classes"):
-        names = {UNSURE_LABEL: UNSURE_LABEL, **dict(enumerate(classes))}
+        names = dict([(UNSURE_LABEL, UNSURE_LABEL), *enumerate(classes)])
         frame = frame.assign(
             **{role: frame[role].map(names) for role in ("flagged", "label") if role in frame}
         )
