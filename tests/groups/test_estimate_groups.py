@@ -1,8 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from quantlab.engine.groups.small_area.chunks import Chunk
-from quantlab.engine.groups.small_area.mixed import Problem, posterior
 from scipy.special import expit, log_expit, logsumexp
 
 import quantlab as ql

@@ -14,9 +14,9 @@ from benchmarks.systems import counted, drawn, ranks_hold, simulated, xstest_tab
 from quantlab.analyses.ranks import sentences
 from quantlab.analyses.ranks.ranking import ranking
 from quantlab.analyses.ranks.settling import needed
-from quantlab.analyses.ranks.simultaneous import level_for_each
+from quantlab.analyses.ranks.simultaneous import level_for_each, pair_positions
 from quantlab.intervals import z_value
-from quantlab.results.pairs import every_pair, pair_positions
+from quantlab.results.pairs import for_many_pairs
 
 NUMBERS = ["raw", "value", "low", "high"]
 
