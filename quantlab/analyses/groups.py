@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from quantlab.analyses.share import raw_value, run_method
+from quantlab.analyses.share import raw_value
 from quantlab.arrays import generator
 from quantlab.designs import Sampling
 from quantlab.errors import InputError
@@ -99,6 +99,3 @@ def group_frame(study: Study, columns: Mapping[str, ArrayLike]) -> pd.DataFrame:
     if taken := [name for name in names if name in numbers]:
         raise InputError(f"The group column {taken[0]!r} has the name of a column of the result. Rename it.")
     return pd.concat([names, numbers], axis=1)
-
-
-group_estimate = run_method
