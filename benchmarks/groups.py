@@ -1,11 +1,13 @@
 """Coverage, width, error and speed of the shares per group.
 
-python -m benchmarks.groups [real | splits | shifted | simulated | differences | speed]
+python -m benchmarks.groups [real] [splits] [shifted] [simulated] [one_matrix] [one_group]
+    [odd_month] [differences] [speed]
 """
 
 import resource
 import time
 from itertools import product
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -21,6 +23,7 @@ PROTOTYPE_WIDTHS = {
     "econ_headlines_weekly": 0.23,
     "llm_judge_relevance": 0.24,
 }
+ONE_MATRIX = {"grouped": False, "scores": False, "sampling": "separate", "bands": None}
 PAPER = list(literal.STATISTICS)
 
 
@@ -114,9 +117,9 @@ def splits(repeats=20):
         rows.append({"labelled": title})
         for name, data in sets.items():
             rng = np.random.default_rng(0)
-            tables = [judged(*split(data, rng, size), replicates=400, **options) for _ in range(repeats)]
-            rows[-1][name] = "{covered}, {width:.2f}".format(**measures(*tables))
-    print_table(f"Groups covered and mean width, over {repeats} random splits", rows)
+            tables = [judged(*split(data, rng, size), **options) for _ in range(repeats)]
+            rows[-1][name] = "{covered}, {width:.2f}, {RMSE:.3f}".format(**measures(*tables))
+    print_table(f"Groups covered, mean width and RMSE, over {repeats} random splits", rows)
 
 
 def thinned(rows, label, kept, rng):
@@ -147,11 +150,9 @@ def shifted(repeats=10):
         for name, data in sets.items():
             rng = np.random.default_rng(0)
             cases = (by_row(data, rng, len(data) // 3) for _ in range(repeats))
-            tables = [
-                judged(seen, move(rest, rng), sampling="separate", replicates=400) for seen, rest in cases
-            ]
-            rows[-1][name] = "{covered}, {RMSE:.2f}".format(**measures(*tables))
-    print_table(f"Under `separate`: groups covered and RMSE, over {repeats} random splits", rows)
+            tables = [judged(seen, move(rest, rng), sampling="separate") for seen, rest in cases]
+            rows[-1][name] = "{covered}, {width:.2f}, {RMSE:.2f}".format(**measures(*tables))
+    print_table(f"Under `separate`: groups covered, mean width and RMSE, over {repeats} random splits", rows)
 
 
 def sampled(rng, variation):
@@ -212,20 +213,91 @@ def simulated(repeats=50):
     for title in SCENES:
         rows.append({"case": title})
         cases = scene(title, repeats)
-        for name, more in {
-            "scores": {},
-            "verdicts": {"scores": False},
-            "default interval, scores": {"grouped": False, "sampling": "separate", "bands": None},
-            "default interval, verdicts": {
-                "grouped": False,
-                "sampling": "separate",
-                "bands": None,
-                "scores": False,
-            },
-        }.items():
-            tables = [judged(*sides, replicates=400, **options | more) for sides, options in cases]
+        for name, more in {"scores": {}, "verdicts": {"scores": False}, "one matrix": ONE_MATRIX}.items():
+            tables = [judged(*sides, **options | more) for sides, options in cases]
             rows[-1][name] = "{covered}, {width:.3f}".format(**measures(*tables))
     print_table(f"Groups covered and mean width, over {repeats} simulated data sets", rows)
+
+
+def more_real_sets():
+    """Sets with no split of their own. A random third of the rows, and at most 1,000, are the validation."""
+
+    def read(name, group, label, score):
+        rows = pd.read_csv(real_data() / f"{name}.csv").dropna()
+        columns = {"group": group(rows), "label": rows.eval(label) * 1, "score": rows.eval(score) * 1.0}
+        drawn = np.random.default_rng(0).permutation(len(rows)) < min(len(rows) / 3, 1000)
+        return pd.DataFrame(columns).assign(split=np.where(drawn, "validation", "target"))
+
+    system, year, refused = itemgetter("system"), itemgetter("year"), "label != 'complied'"
+    return {
+        "xstest_refusals, GPT-4": read("xstest_refusals", system, refused, "gpt4_judge != 'complied'"),
+        "xstest_refusals, string match": read(
+            "xstest_refusals", system, refused, "string_match != 'complied'"
+        ),
+        "nyt_front_page": read("nyt_front_page", lambda rows: rows["date"].str[:4], "label", "score"),
+        "fomc_sentences": read("fomc_sentences", year, "label == 'hawkish'", "gpt35 == 'hawkish'"),
+        "sotu_topics": read("sotu_topics", year, "defence", "defence_score"),
+    }
+
+
+def one_matrix():
+    """The validation rows as one confusion matrix, for every group."""
+    sides = {
+        name: halves(data, data["split"] == "validation")
+        for name, data in (real_sets() | more_real_sets()).items()
+    }
+    tables = {
+        title: {name: judged(*pair, drift=drift, **ONE_MATRIX) for name, pair in sides.items()}
+        for title, drift in (("default", None), ("drift=0", 0))
+    }
+
+    def line(title, names):
+        found = {key: pd.concat([each[name] for name in names]) for key, each in tables.items()}
+        cells = {key: "{covered}, {width:.2f}".format(**measures(each)) for key, each in found.items()}
+        refused = {f"no estimate, {key}": each["value"].isna().sum() for key, each in found.items()}
+        return {"data": title, "groups": len(found["default"]), **cells, **refused}
+
+    rows = [line(name, [name]) for name in sides]
+    rows += [line("the first four", PROTOTYPE_WIDTHS), line("all", sides)]
+    print_table("One matrix for every group: groups covered and mean width", rows)
+
+
+def one_group(repeats=25):
+    """Up to 200 labels, all from one of the largest groups."""
+    rows = []
+    for name, data in (real_sets() | more_real_sets()).items():
+        rng, tables = np.random.default_rng(0), []
+        for group in np.resize(data["group"].value_counts().index[:repeats], repeats):
+            own, others = halves(data, data["group"] == group)
+            tables.append(judged(own.sample(min(len(own), 200), random_state=rng), others, sampling="random"))
+        rows.append({"data": name, **measures(*tables)})
+    print_table(f"The other groups, from one group's labels, {repeats} times", rows)
+
+
+def months(rng, count=12, labels=600):
+    """Months of 2,000 rows at 10%. In month 5 the share doubles, and the classifier's recall falls to 0.3."""
+    month = np.arange(2000 * count) // 2000
+    truth = rng.random(len(month)) < np.where(month == 5, 0.2, 0.1)
+    flagged = rng.random(len(month)) < np.where(truth, np.where(month == 5, 0.3, 0.85), 0.05)
+    label = np.where(rng.permutation(len(month)) < labels, truth, np.nan)
+    return ql.tally(flagged=flagged, label=label, group=month)
+
+
+def odd_month(repeats=500):
+    rows = []
+    for count, labels in ((12, 600), (12, 240), (48, 2400), (48, 9600)):
+        rng = np.random.default_rng(0)
+        table = pd.concat(
+            ql.estimate_groups(months(rng, count, labels), sampling="random") for _ in range(repeats)
+        )
+        table["truth"] = np.where(table["group"] == 5, 0.2, 0.1)
+        odd, others = halves(table, table["group"] == 5)
+        rows.append(
+            {"months": count, "labels": labels, "its mean value": f"{odd['value'].mean():.1%}"}
+            | {"the odd month": "{covered}, {width:.2f}".format(**measures(odd))}
+            | {"the others": "{covered}, {width:.2f}".format(**measures(others))}
+        )
+    print_table(f"One month at 20% with a recall of 0.3: covered and mean width, {repeats} times", rows)
 
 
 def differences(repeats=200):
@@ -293,4 +365,4 @@ def speed():
 
 
 if __name__ == "__main__":
-    run_parts(real, splits, shifted, simulated, differences, speed)
+    run_parts(real, splits, shifted, simulated, one_matrix, one_group, odd_month, differences, speed)

@@ -25,7 +25,7 @@ from quantlab.study import Study
 def default_fit(study: Study, rng: np.random.Generator) -> Fit:
     """The share or mean rating in each group; with classes, each class's share in turn."""
     study, counted = with_all_classes(study) or (study, None)
-    return _checked(partial(_fit, counted=counted, rng=rng), study)
+    return _checked(partial(_fit, counted=counted), study)
 
 
 def direct_fit(study: Study, rng: np.random.Generator) -> Fit:
@@ -63,13 +63,13 @@ def metrics_fit(study: Study) -> Fit:
     return _checked(fit_of, study.with_output, of_metrics=True)
 
 
-def _fit(study: Study, counted: int | None, rng: np.random.Generator) -> Fit:
+def _fit(study: Study, counted: int | None) -> Fit:
     if not (study.by_group and study.grouped) or study.unrelated:
         return fit_equation(study, counted)
     if study.outcome != "classes":
-        return fit_groups(study, rng)
+        return fit_groups(study)
     if len(study.classes) == 2:
-        return as_two_classes(fit_groups(as_yes_or_no(study), rng))
+        return as_two_classes(fit_groups(as_yes_or_no(study)))
     if study.design.from_target:
         return fit_equation(study, counted)
     # Several classes borrow nothing: groups go by their own error rates if all have them, or else by all labels.

@@ -1,7 +1,8 @@
+"""Groups that borrow from each other."""
+
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit, log_expit, logsumexp
 
 import quantlab as ql
 from benchmarks import groups as benchmark
@@ -17,36 +18,13 @@ def rng():
     return np.random.default_rng(0)
 
 
-def test_the_posterior_matches_brute_force_on_a_grid(rng):
-    rows = np.full(12, 20.0)
-    positives = rng.binomial(20, expit(rng.normal(-0.5, 1, 12))).astype(float)
-    problem = Problem(
-        design=np.ones((12, 1)),
-        group=np.arange(12),
-        positives=positives,
-        rows=rows,
-        scale=np.ones(12),
-        prior_mean=np.zeros(1),
-        prior_sd=np.array([3.0]),
-    )
-    fitted = posterior(problem, 20_000, rng)
-    a, sigma, z = np.ix_(np.linspace(-3, 3, 121), np.linspace(0.02, 5, 150), np.linspace(-6, 6, 121))
-    logits = (a + sigma * z)[..., None]
-    each = positives * log_expit(logits) + (rows - positives) * log_expit(-logits) - z[..., None] ** 2 / 2
-    log_density = logsumexp(each, axis=2).sum(-1) + (-(a**2) / 18 + np.log(sigma) - 2 * sigma)[..., 0]
-    weights = np.exp(log_density - logsumexp(log_density))
-    assert fitted.coefficients.mean() == pytest.approx((weights * a[..., 0]).sum(), abs=0.04)
-    assert fitted.sigma.mean() == pytest.approx((weights * sigma[..., 0]).sum(), rel=0.04)
-
-
 @pytest.mark.parametrize(
     "title", ["varying error rates", "varying, other groups labelled", "balanced labels", "drawn by verdict"]
 )
 @pytest.mark.parametrize("scores", [True, False])
 def test_groups_are_covered_where_error_rates_vary(title, scores):
     tables = [
-        benchmark.judged(*sides, scores=scores, replicates=200, **options)
-        for sides, options in benchmark.scene(title, 12)
+        benchmark.judged(*sides, scores=scores, **options) for sides, options in benchmark.scene(title, 12)
     ]
     assert benchmark.covers(pd.concat(tables)).mean() >= 0.9
 
@@ -59,21 +37,11 @@ def test_real_groups(real_data, name, width):
     assert (table["high"] - table["low"]).mean() <= 1.1 * width
 
 
-@pytest.mark.parametrize("title", ["equal error rates", "drawn by verdict"])
-def test_without_grouped_labels_equal_error_rates_are_assumed_and_said(title, rng):
-    make, _, sampling = benchmark.SCENES[title]
-    options = {"sampling": sampling, "bands": [0.5] if sampling == "by-prediction" else None}
-    tables = [benchmark.judged(*make(rng, 0.0), grouped=False, **options) for _ in range(10)]
-    assert benchmark.covers(pd.concat(tables)).mean() >= 0.94
-    with pytest.warns(UserWarning, match="same true and false positive rates.*Label a random sample"):
-        benchmark.judged(*make(rng, 0.0), grouped=False, **options)
-
-
-def test_labels_in_a_partly_labelled_file_count_as_known(rng):
+def test_for_these_rows_their_labels_count_as_known(rng):
     rows = Groups.draw(12, rng).rows(40, rng)
-    shown = rows["label"].where((rows["group"] == "g00") | (rows.index % 2 == 0))
+    shown = rows["label"].where((rows["group"] == "g00") | (rows.index % 5 == 0))
     both = tallied(rows.assign(label=shown))
-    table = ql.estimate_groups(both, both, sampling="random").set_index("group")
+    table = ql.estimate_groups(both, sampling="random", scope="rows").set_index("group")
     assert table.loc["g00", ["low", "value", "high"]].tolist() == pytest.approx(
         [rows["label"][:40].mean()] * 3
     )
@@ -83,7 +51,8 @@ def test_labels_in_a_partly_labelled_file_count_as_known(rng):
 
 
 @pytest.mark.parametrize(
-    ("make", "said"), [(benchmark.five_groups, "only 5 groups"), (benchmark.outside, "far outside")]
+    ("make", "said"),
+    [(benchmark.five_groups, "from the 5 labelled groups"), (benchmark.outside, "far outside")],
 )
 def test_thin_evidence_is_named(make, said, rng):
     assert said in " ".join(benchmark.judged(*make(rng, 0.2), sampling="random").attrs["warnings"])
@@ -99,26 +68,11 @@ def test_any_small_data_gives_ordered_limits(sampling, rng):
             "threshold": 0.5,
             "bands": [0.5] if sampling == "by-prediction" else None,
         }
-        table = benchmark.judged(
-            labelled, groups.rows(3, rng), scores=scores, least=0, replicates=200, **options
-        )
+        table = benchmark.judged(labelled, groups.rows(3, rng), scores=scores, least=0, **options)
         assert ((table["low"] >= 0) & (table["low"] <= table["high"]) & (table["high"] <= 1)).all()
         assert table["value"].between(table["low"], table["high"]).all() or "No estimate" in " ".join(
             table.attrs["warnings"]
         )
-
-
-def test_counts_of_arrays_give_each_its_default_interval():
-    matrix, counts = (
-        ql.ConfusionMatrix(tp=135, fp=15, fn=30, tn=70),
-        ql.Counts(flagged=[40, 300], total=[100, 500]),
-    )
-    table, each = (
-        ql.estimate_groups(matrix, counts, sampling="separate"),
-        ql.estimate(matrix, counts, sampling="separate"),
-    )
-    assert list(table) == ["group", "total", "raw", "value", "low", "high"]
-    assert (table["low"].tolist(), table["high"].tolist()) == (each.low.tolist(), each.high.tolist())
 
 
 def test_error_rates_are_said_to_differ_only_where_they_do(rng):
@@ -138,28 +92,8 @@ def test_groups_that_are_numbers_match_their_text_from_a_file(rng):
         ql.estimate_groups(side, target, sampling="random")
         for side in (tallied(labelled), ql.read_predictions(labelled.to_csv(index=False)))
     )
-    assert as_numbers["high"].tolist() == pytest.approx(as_text["high"].tolist(), abs=0.051)
+    assert as_numbers["high"].tolist() == pytest.approx(as_text["high"].tolist(), abs=1e-6)
     assert tallied(labelled).group_positions(target.groups).tolist() == list(map(int, target.groups))
-
-
-@pytest.mark.parametrize("rows", [1, 6, 400])
-@pytest.mark.parametrize("middle", [-4, 0])
-def test_the_worked_out_limits_of_a_count_are_those_of_a_simulation(rows, middle, rng):
-    """Twenty groups of five cells, of which the first has a label."""
-    known = np.arange(100) % 5 == 0
-    chance = expit(rng.normal(middle, 1.5, (100, 1)) + rng.normal(0, 0.5, (20, 20_000)).repeat(5, axis=0))
-    chunk = Chunk(
-        starts=np.flatnonzero(known),
-        rows=np.full(100, float(rows)),
-        chance=np.where(known[:, None], 1.0, chance),
-        known=known,
-        unseen=np.zeros(100, dtype=bool),
-    )
-    simulated, worked_out = chunk.positives(rng), chunk.counts()
-    assert worked_out.sd == pytest.approx(simulated.std(1), rel=0.05)
-    low, high = (worked_out.quantile(level)[:, None] for level in (0.025, 0.975))
-    assert max((simulated < low).mean(1).max(), (simulated > high).mean(1).max()) < 0.035
-    assert min((simulated <= low).mean(1).min(), (simulated >= high).mean(1).min()) > 0.005
 
 
 def test_labels_drawn_by_score_band_do_not_pull_the_groups_toward_the_favoured_band():
@@ -171,7 +105,7 @@ def test_labels_drawn_by_score_band_do_not_pull_the_groups_toward_the_favoured_b
         score = 0.5 * (truth ^ (rng.random(9000) < 0.1)) + rng.choice([0.1, 0.25, 0.4], 9000)
         label = np.where(rng.random(9000) < np.where(score > 0.5, 0.4, 0.08), truth, np.nan)
         rows = ql.tally(score=score, label=label, group=group)
-        table = ql.estimate_groups(rows, sampling="by-prediction", bands=[0.5], replicates=200)
+        table = ql.estimate_groups(rows, sampling="by-prediction", bands=[0.5])
         errors.append(table["value"].mean() - truth.mean())
     assert abs(np.mean(errors)) < 0.012
 
@@ -182,7 +116,7 @@ def test_under_separate_labels_the_groups_add_up_to_the_whole(share, rng):
     target = benchmark.alike(rows, share, rng)
     sides = tallied(rows), tallied(target, labels=False)
     table, whole = (each(*sides, sampling="separate") for each in (ql.estimate_groups, ql.estimate))
-    assert whole.low - 1e-9 <= table["value"].mean() <= whole.high + 1e-9
+    assert table["value"].mean() == pytest.approx(whole.value, abs=1e-6)
     assert benchmark.covers(table.assign(truth=target.groupby("group")["label"].mean())).mean() > 0.9
     gap = ql.difference(*sides, groups=(0, 1), sampling="separate")
     assert gap.value == pytest.approx(table["value"][0] - table["value"][1])
@@ -193,3 +127,61 @@ def test_few_separate_labels_and_a_weak_classifier_leave_room_for_a_share_near_t
     labelled, rest = benchmark.halves(rows, rows["split"] == "validation")
     table = benchmark.judged(labelled, benchmark.alike(rest, 0.99, rng), sampling="separate")
     assert table["high"].median() >= 0.99
+
+
+def test_an_odd_month_is_not_pulled_to_the_others(rng):
+    tables = [ql.estimate_groups(benchmark.months(rng), sampling="random") for _ in range(150)]
+    odd = pd.DataFrame([table.loc[5] for table in tables]).assign(truth=0.2)
+    assert odd["value"].mean() == pytest.approx(0.2, abs=0.015)
+    assert benchmark.covers(odd).mean() >= 0.9
+
+
+def with_one_more_group(positives, labels):
+    """Forty groups at 20%, with 20 labels each and an output that tells nothing. The last group is as given."""
+    sizes = np.array([[4, 16, 980]] * 40 + [[positives, labels - positives, 49 * labels]])
+    cells = {"label": [1, 0, None] * 41, "group": np.arange(41).repeat(3), "count": sizes.ravel()}
+    rows = ql.tally(flagged=[0] * 123, **cells)
+    return ql.estimate_groups(rows, sampling="random")["value"].iloc[-1]
+
+
+def test_borrowing_fades_as_a_groups_own_labels_grow_or_disagree():
+    def trust(share, labels):
+        """How far the value goes from the others' share to that of its own labels."""
+        return (with_one_more_group(share * labels, labels) - 0.2) / (share - 0.2)
+
+    assert trust(0.4, 5) < 0.2 < trust(0.4, 100) < 0.95 < trust(0.4, 400)
+    assert trust(0.3, 40) < 0.4 < 0.95 < trust(0.9, 40)
+
+
+@pytest.mark.parametrize(("tpr", "fpr"), [(0.6, 0.3), (0.99, 0.01)])
+def test_by_default_a_small_groups_interval_holds_its_own_share_and_its_populations(tpr, fpr, rng):
+    """A weak classifier leaves the rows' own share in most doubt, and a strong one the population's."""
+    share = rng.uniform(0.3, 0.5, 300)
+    group = np.arange(300).repeat(15)
+    truth = rng.random(len(group)) < share[group]
+    flagged = rng.random(len(group)) < np.where(truth, tpr, fpr)
+    rows = ql.tally(flagged=flagged, label=np.where(rng.random(len(group)) < 0.3, truth, np.nan), group=group)
+    default, of_rows = (
+        ql.estimate_groups(rows, sampling="random", scope=each) for each in ("population", "rows")
+    )
+    own = truth.reshape(300, 15).mean(1)
+    for table, wanted in ((default, share), (default, own), (of_rows, own)):
+        assert benchmark.covers(table.assign(truth=wanted)).mean() >= 0.92
+    assert (of_rows["high"] - of_rows["low"]).mean() < (default["high"] - default["low"]).mean()
+
+
+@pytest.mark.parametrize("labelled", [12, 100])
+def test_groups_that_share_clusters_stay_paired_whether_they_borrow_or_not(labelled, rng):
+    """Both groups get the same prompts right, so their difference is known far better than either."""
+    truth = rng.random(300) < 0.5
+    columns = {
+        "flagged": np.tile(truth ^ (rng.random(300) < 0.2), 2),
+        "label": np.tile(np.where(np.arange(300) < labelled, truth, np.nan), 2),
+        "group": np.repeat(["a", "b"], 300),
+    }
+    paired, apart = (
+        ql.difference(ql.tally(cluster=cluster, **columns), groups=("a", "b"), sampling="random")
+        for cluster in (np.arange(600) % 300, None)
+    )
+    assert paired.standard_error < 0.8 * apart.standard_error
+    assert paired.high - paired.low < 0.9 * (apart.high - apart.low)

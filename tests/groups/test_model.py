@@ -7,7 +7,9 @@ from scipy.special import expit, log_expit, logsumexp
 
 import quantlab as ql
 from quantlab.engine.groups import mixed
-from quantlab.engine.groups.cells import binned, effective_labels
+from quantlab.engine.groups.cells import binned
+from quantlab.engine.groups.labels import effective_labels
+from quantlab.engine.groups.shares import _count_limits
 from quantlab.gathering import gather
 
 
@@ -37,14 +39,18 @@ def test_the_posterior_matches_brute_force_on_a_grid(rng):
     slopes, centres, sigmas = np.linspace(1, 3.4, 17), np.linspace(-1.5, 0.5, 21), np.linspace(0.05, 2, 27)
     t = np.linspace(-8, 8, 321)
     logits = slopes[:, None, None] * data.row_terms + t
-    likelihood = np.exp(data.positives @ log_expit(logits) + (data.rows - data.positives) @ log_expit(-logits))
+    likelihood = np.exp(
+        data.positives @ log_expit(logits) + (data.rows - data.positives) @ log_expit(-logits)
+    )
     prior = stats.t.pdf(t, mixed.FREEDOM, centres[:, None, None], np.hypot(sigmas, mixed.STEP)[:, None])
     b, c, sigma = np.ix_(slopes, centres, sigmas)
     logs = np.log(np.einsum("bgt,cst->bcsg", likelihood, prior)).sum(-1)
     logs += np.log(sigma) - 2 * sigma - (b**2 + c**2) / 18
     weights = np.exp(logs - logsumexp(logs))
     means = [(weights * each).sum() for each in (b, c, sigma)]
-    errors = [np.sqrt((weights * (each - mean) ** 2).sum()) for each, mean in zip((b, c), means, strict=False)]
+    errors = [
+        np.sqrt((weights * (each - mean) ** 2).sum()) for each, mean in zip((b, c), means, strict=False)
+    ]
 
     mode = mixed.posterior_mode(data)
     assert [*mode.parameters[:2], mode.sigmas @ mode.sigma_weights] == pytest.approx(means, abs=0.03)
@@ -58,7 +64,7 @@ def labels_of(**columns):
 def test_labels_count_by_kishs_effective_number(rng):
     weight, group = rng.lognormal(size=400), np.arange(400) % 4
     found = labels_of(flagged=0 * group, label=rng.integers(2, size=400), group=group, weight=weight)
-    assert found.units == pytest.approx(np.bincount(group, weight) ** 2 / np.bincount(group, weight**2))
+    assert found.size == pytest.approx(np.bincount(group, weight) ** 2 / np.bincount(group, weight**2))
 
 
 @pytest.mark.parametrize(("alike", "units"), [(True, 50), (False, 200)])
@@ -66,4 +72,14 @@ def test_rows_of_one_cluster_count_once_only_if_they_err_alike(alike, units, rng
     cluster = np.arange(2000) // 4
     label = rng.integers(2, size=2000)[cluster if alike else slice(None)]
     found = labels_of(flagged=0 * label, label=label, group=cluster % 10, cluster=cluster)
-    assert found.units == pytest.approx(units, rel=0.15)
+    assert found.size == pytest.approx(units, rel=0.15)
+
+
+@pytest.mark.parametrize("rows", [6, 40, 400])
+@pytest.mark.parametrize("chance", [0.02, 0.5])
+def test_the_limits_of_a_count_leave_the_binomials_tails_outside(rows, chance):
+    moments = (np.array([each]) for each in (chance, chance * (1 - chance) / rows, rows))
+    _, low, high = rows * np.ravel(_count_limits(*moments, 0.95))
+    exact = stats.binom(rows, chance)
+    assert (low, high) == pytest.approx(exact.interval(0.95), abs=0.75)
+    assert exact.cdf(np.floor(high)) - exact.cdf(np.ceil(low) - 1) > 0.88

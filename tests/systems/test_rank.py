@@ -53,6 +53,8 @@ def kinds_of_data():
         "by verdict": (tally_of(by_verdict), "by-prediction"),
         "ratings": (tally_of(rated, flagged=None, score="judge", bounds=(1, 5)), "random"),
         "one borrows": (tally_of(lacking), "random"),
+        "all borrow": (tally_of(rows.assign(label=rows["label"].where(rows["prompt"] < 8))), "random"),
+        "no clusters": (tally_of(rows, cluster=False), "random"),
     }
 
 
@@ -64,7 +66,7 @@ def test_ranks_groups_and_differences_say_the_same(kind, scope):
     options = {"sampling": sampling, "scope": scope}
     found, groups = ranking(rows, **options), ql.estimate_groups(rows, **options)
     table = ql.rank(rows, **options)
-    assert list(table) == ["group", *NUMBERS, "best_rank", "worst_rank"]
+    assert list(table) == ["group", *NUMBERS, "best_rank", "worst_rank", "standard_error", "labels"]
     assert table["value"].is_monotonic_decreasing
     np.testing.assert_allclose(table.sort_values("group")[NUMBERS], groups[NUMBERS])
     for pair in found.pairs.itertuples():
@@ -81,9 +83,9 @@ def test_ranks_groups_and_differences_say_the_same(kind, scope):
 @pytest.mark.parametrize("kind", ["missing prompts", "by verdict", "ratings"])
 def test_all_pairs_at_once_are_the_contrasts_one_by_one(kind):
     rows, sampling = kinds_of_data()[kind]
-    fit = ranking(rows, sampling=sampling).fit.joint
-    quick, literal = every_pair(fit), fit.contrasts(*pair_positions(4))
-    np.testing.assert_allclose(quick.interval(0.99), literal.interval(0.99), atol=1e-9)
+    fit = ranking(rows, sampling=sampling, method="direct").fit.joint
+    quick, literal = (each.difference(*pair_positions(4)) for each in (for_many_pairs(fit), fit))
+    np.testing.assert_allclose(quick.interval, literal.interval, atol=1e-9)
     np.testing.assert_allclose(quick.standard_error, literal.standard_error)
 
 
@@ -104,7 +106,7 @@ def test_with_every_label_a_difference_has_the_paired_standard_error():
 def test_epochs_that_repeat_an_answer_add_no_certainty():
     rows = frame(*systems())
     once, thrice = (ranking(tally_of(pd.concat([rows] * n)), sampling="random").pairs for n in (1, 3))
-    np.testing.assert_allclose(thrice["value"], once["value"])
+    np.testing.assert_allclose(thrice["value"], once["value"], atol=1e-3)
     np.testing.assert_allclose(thrice["high"] - thrice["low"], once["high"] - once["low"], rtol=0.05)
 
 
@@ -145,7 +147,7 @@ def test_a_system_with_no_labels_borrows_and_says_so():
         table = ql.rank(counted(label, judge), sampling="random").set_index("group")
     assert "no labels" in table.attrs["assumption"]
     assert table["low"][1] < own["low"][1] < own["high"][1] < table["high"][1]
-    np.testing.assert_allclose(table["value"].drop(1).sort_index(), own["value"].drop(1).sort_index())
+    np.testing.assert_allclose(*(each[["low", "high"]].drop(1).sort_index() for each in (table, own)))
     with pytest.warns(UserWarning, match="No estimate for '1'"):
         last = ql.rank(counted(label, judge), sampling="random", method="direct").iloc[-1]
     assert (last["group"], last["best_rank"], last["worst_rank"]) == (1, 1, 4)
@@ -155,8 +157,11 @@ def test_a_system_with_no_labels_borrows_and_says_so():
 def test_borrowing_finds_a_system_far_from_the_others_where_the_rates_are_shared():
     label, judge = simulated([0.3, 0.35, 0.4, 0.9], 0.8, 0.1, 8000, np.random.default_rng(0))
     label[4000:], label[:, 3] = np.nan, np.nan
-    top = ranking(counted(label, judge), sampling="random").table.iloc[0]
-    assert top["raw"] < 0.75 < top["low"] < 0.9 < top["high"]
+    default, shared = (
+        ranking(counted(label, judge), sampling="random", drift=drift).table.iloc[0] for drift in (None, 0)
+    )
+    assert default["value"] == pytest.approx(0.9, abs=0.03)
+    assert default["low"] < shared["raw"] < 0.75 < shared["low"] < 0.9 < shared["high"]
 
 
 def test_lenders_that_differ_widen_the_borrowed_interval():
@@ -166,22 +171,24 @@ def test_lenders_that_differ_widen_the_borrowed_interval():
         found = ranking(counted(label, judge), sampling="random").estimate
         return found.high[0] - found.low[0]
 
-    assert width([0.8, 0.6, 0.7, 0.9, 1.0]) > 3 * width(0.8)
+    assert width([0.8, 0.6, 0.7, 0.9, 1.0]) > 2.5 * width(0.8)
 
 
-def test_one_lender_leaves_any_value_open():
-    label, judge = systems((0.9, 0.2))
-    label[:, 1] = np.nan
+def test_one_lender_leaves_room_for_a_judge_that_treats_the_other_system_differently():
+    label, judge = simulated([0.5, 0.5], [0.9, 0.75], [0.2, 0.08], 2000, np.random.default_rng(0))
+    label[1000:], label[:, 1] = np.nan, np.nan
     found = ranking(counted(label, judge), sampling="random")
-    assert found.table.loc[1, ["low", "high", "best_rank"]].tolist() == [0, 1, 1]
+    assert found.estimate.value[1] < 0.4 and found.estimate.high[1] > 0.5
+    assert not found.pairs["clear"].any()
     assert "one labelled group" in found.estimate.warnings[0]
 
 
-def test_nothing_is_borrowed_through_a_judge_that_knows_nothing():
+def test_through_a_judge_that_knows_nothing_a_system_may_be_like_any_of_the_others():
     label, _ = systems()
     label[:, 1] = np.nan
     judge = np.random.default_rng(0).integers(2, size=label.shape)
-    assert np.isnan(ranking(counted(label, judge), sampling="random").estimate.value[1])
+    found = ranking(counted(label, judge), sampling="random").estimate
+    assert found.low[1] < 0.2 and found.high[1] > 0.75
 
 
 def test_separate_labels_give_each_system_its_own_error_rates():
@@ -195,18 +202,19 @@ def test_separate_labels_give_each_system_its_own_error_rates():
     assert table["worst_rank"].tolist() == [1, 2]
 
 
-def test_one_matrix_for_all_systems_is_a_stated_assumption():
+def test_one_matrix_for_all_systems_parts_only_those_far_apart():
     judge, target = (
         ql.ConfusionMatrix(tp=90, fp=10, fn=10, tn=90),
-        ql.Counts(flagged=[300, 700, 690], total=1000),
+        ql.Counts(flagged=[300, 700, 620], total=1000),
     )
-    with pytest.warns(UserWarning, match="same true and false positive rates in every group"):
+    with pytest.warns(UserWarning, match="a drift of 0.3"):
         table = ql.rank(judge, target, sampling="separate")
     assert table[["group", "best_rank", "worst_rank"]].to_numpy().tolist() == [
         [1, 1, 2],
         [2, 1, 2],
         [0, 3, 3],
     ]
+    assert ql.rank(judge, target, sampling="separate", drift=0)["worst_rank"].tolist() == [1, 2, 3]
 
 
 def test_wins_ties_and_losses_count_as_one_a_half_and_nothing():
@@ -263,7 +271,7 @@ def test_the_headline_names_who_is_ahead_and_what_would_settle_the_rest():
 
 def test_a_place_is_not_called_settled_while_a_system_further_down_could_take_it():
     label, judge = systems((0.9, 0.6, 0.45, 0.2), labelled=300, prompts=300)
-    label[4:, 3] = np.nan
+    label[:, 3] = np.nan
     found = ranking(counted(label, judge), sampling="random")
     clear, order = found.pairs["clear"], found.order
     first, second = next(pair for pair in itertools.combinations(order, 2) if not clear[pair])

@@ -1,13 +1,13 @@
 """A value for each group, where the labelled rows have groups too. docs/methods.md describes the model.
 
-Groups borrow from each other through a small-area model. As a group's own labels grow or disagree with the
-others', its answer moves to that of those labels alone. The values are then made to add up to the whole target's.
+Each value is a composite estimate (Rao and Molina, Small Area Estimation): a weighted mean of what a small-area
+model gives and of the direct estimate from the group's own labels. The values are then benchmarked to the whole.
 """
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from quantlab import words
 from quantlab.arrays import FloatArray, ratio
@@ -15,14 +15,15 @@ from quantlab.diagnostics import Code, Diagnostic, found
 from quantlab.diagnostics.groups import GroupCode
 from quantlab.engine.equations import fit_equation
 from quantlab.engine.groups.benchmarking import benchmarked, whole_fit
-from quantlab.engine.groups.cells import MOST_LABELS, Binned, Labels, binned, effective_labels
+from quantlab.engine.groups.cells import Binned, binned
 from quantlab.engine.groups.composite import composite
 from quantlab.engine.groups.covariates import Correction
-from quantlab.engine.groups.model import group_effects, prior_drift
+from quantlab.engine.groups.labels import MOST_LABELS, Labels, effective_labels
+from quantlab.engine.groups.model import group_effects
 from quantlab.engine.groups.shares import Shares, modelled_shares
 from quantlab.intervals import z_value
 from quantlab.results.joint import Fit, Limits
-from quantlab.study import Study
+from quantlab.study import DRIFT, Study
 
 METHOD = "small-area"
 MANY_GROUPS = 40
@@ -34,82 +35,105 @@ _SEPARATE = (
 _FROM_TARGET = "That holds within each group, and groups with no labels are like those with labels."
 
 
-def fit_groups(study: Study, rng: np.random.Generator) -> Fit:
-    """The share or mean rating in each of the target's groups, under any design. It draws no random numbers."""
+def fit_groups(study: Study) -> Fit:
+    """The share or mean rating in each of the target's groups, under any design."""
     data, separate = binned(study), not study.design.from_target
     labels, whole = effective_labels(data), whole_fit(study)
-    own = cache(lambda: fit_equation(replace(study, unrelated=separate, drift=None)))
+    assumption = _SEPARATE if separate else f"{study.design.assumption} {_FROM_TARGET}"
+    if not labels.groups:
+        return Fit(
+            Limits.unknown(study.shape, study.bounds), METHOD, assumption, (Diagnostic(GroupCode.NO_LABELS),)
+        )
 
-    def weight_of_own(shrinkage: FloatArray) -> FloatArray:
-        weight = _weight_of_own_labels(labels, shrinkage, separate)
-        return weight * ~np.isnan(own().interval.value) if weight.any() else weight
+    model, said = Shares.unknown(study), ()
+    if (_direct_weight(labels, model.shrinkage, separate) < 1).any():
+        model, said = _modelled(study, data, labels, whole)
+    weight = _direct_weight(labels, model.shrinkage, separate)
+    weight[np.isnan(model.limits.interval.value)] = 1
 
-    # Where no group would borrow whatever the model found, it is not fitted.
-    model = Shares(
-        Limits.unknown(study.shape, study.bounds), np.zeros((*study.shape, 0)), np.ones(study.shape)
-    )
-    alone, said = weight_of_own(model.shrinkage), ()
-    if borrows := bool((alone < 1).any()):
-        fitted, said = _modelled(study, data, labels, whole)
-        model = fitted or model
-        alone = weight_of_own(model.shrinkage) if fitted else 1.0 * ~np.isnan(own().interval.value)
-        if not fitted:
-            said = tuple(
-                each.about(groups=words.listed(study.groups[alone == 0])) for each in said if not alone.all()
-            )
+    share_clusters = not separate and study.target.cluster is not None
+    direct = None
+    if share_clusters or weight.any():
+        direct = fit_equation(replace(study, unrelated=separate)).joint
+    joint = composite(model, direct, weight)
+    interval, of_sum = benchmarked(joint.limits.interval, whole, study, data, weight)
+    joint = replace(joint, limits=replace(joint.limits, interval=interval))
 
-    joint = composite(
-        model, lambda: own().joint, alone, paired=not separate and study.target.cluster is not None
-    )
-    interval, of_sum = benchmarked(joint.limits.interval, whole, study, data, alone)
-    weightless = (data.mass.sum(1) == 0) & (study.totals > 0)
-    said += of_sum + found(
-        weightless.any(), GroupCode.NO_WEIGHT, groups=words.listed(study.groups[weightless])
-    )
-    fit = Fit(
-        replace(joint, limits=replace(joint.limits, interval=interval)),
-        METHOD,
-        _SEPARATE if separate else f"{study.design.assumption} {_FROM_TARGET}",
-        said + tuple(each for each in whole.diagnostics if each.code is Code.UNLABELLED_STRATUM),
-        prior_drift(study) if borrows else 0.0,
-    )
-    return fit.withheld(data.mass.sum(1) == 0, study.bounds)
+    withheld, said = _with_reasons(study, data, labels, np.isnan(interval.value), said)
+    of_strata = tuple(each for each in whole.diagnostics if each.code is Code.UNLABELLED_STRATUM)
+    fit = Fit(joint, METHOD, assumption, of_strata + said + of_sum, _drift_allowed(study, labels, weight))
+    return fit.withheld(withheld, study.bounds)
 
 
-def _modelled(
-    study: Study, data: Binned, labels: Labels, whole: Fit
-) -> tuple[Shares | None, tuple[Diagnostic, ...]]:
-    """The model's shares, with what explains their width; or None, with the reason."""
-    correction, separate = Correction.of(data), not study.design.from_target
-    if separate and correction.evidence < z_value(0.95):
-        return None, (Diagnostic(GroupCode.NOT_ABOVE_CHANCE),)
-    if separate and np.isnan(whole.interval.value):
-        return None, whole.diagnostics
-    if (effects := group_effects(study, data, labels, correction)) is None:
-        return None, (Diagnostic(GroupCode.NOT_CONVERGED),)
-    lenders, lacking = np.count_nonzero(labels.units), labels.units[: len(study.groups)] == 0
-    names = {"groups": words.listed(study.groups[lacking]), "lenders": words.rows(lenders, "labelled group")}
-    far = {"far": effects.far.sum(), "groups": words.rows(len(lacking), "group")}
-    one_class = study.outcome == "share" and np.ptp(data.label) == 0
-    return modelled_shares(study, data, labels, effects), (
-        *found(lacking.any() and lenders < MANY_GROUPS, GroupCode.BORROWS, **names),
-        *found(effects.far.any() and not separate, GroupCode.FAR_GROUPS, **far),
-        *found(one_class, GroupCode.ONE_CLASS, kind="positive" if data.label[0] else "negative"),
-    )
-
-
-def _weight_of_own_labels(labels: Labels, shrinkage: FloatArray, separate: bool) -> FloatArray:
-    """How far each group goes by its own labels alone, from 0 to 1.
+def _direct_weight(labels: Labels, shrinkage: FloatArray, separate: bool) -> FloatArray:
+    """The weight of each group's direct estimate, from 0 to 1.
 
     Borrowing narrows an interval at the price of bias in an unusual group. So a group with enough labels to stand
     alone stops borrowing where that gains little: where the model hardly shrinks it, or few groups are labelled.
     """
-    units = labels.units[: len(shrinkage)]
-    gain = np.minimum(shrinkage, 1) * min(np.count_nonzero(labels.units) / MANY_GROUPS, 1)
-    plenty = np.interp(units / labels.dispersion, [MOST_LABELS / 2, MOST_LABELS], [0, 1])
+    groups = slice(len(shrinkage))
+    size = labels.direct_size[groups]
     if separate:  # Error rates need labels of both classes.
-        share = ratio(labels.positives.sum(1), labels.rows.sum(1), empty=0.0)[: len(units)]
-        units = 2 * units * np.minimum(share, 1 - share)
-    return np.asarray(
-        np.interp(units, [10, 30], [0, 1]) * np.maximum(np.interp(gain, [0.15, 0.3], [1, 0]), plenty)
+        share = ratio(labels.positives.sum(1), labels.rows.sum(1), empty=0.0)[groups]
+        size = 2 * size * np.minimum(share, 1 - share)
+    can_stand_alone = np.interp(size, [10, 30], [0, 1])
+    gain = np.minimum(shrinkage, 1) * min(labels.groups / MANY_GROUPS, 1)
+    gains_little = np.interp(gain, [0.15, 0.3], [1, 0])
+    has_plenty = np.interp(labels.size[groups] / labels.dispersion, [MOST_LABELS / 2, MOST_LABELS], [0, 1])
+    return np.asarray(can_stand_alone * np.maximum(gains_little, has_plenty))
+
+
+def _modelled(
+    study: Study, data: Binned, labels: Labels, whole: Fit
+) -> tuple[Shares, tuple[Diagnostic, ...]]:
+    """The model's shares, with what explains their width; or none, with the reason."""
+    correction, separate = Correction.of(data), not study.design.from_target
+    if separate and correction.evidence < z_value(0.95):
+        return Shares.unknown(study), (Diagnostic(GroupCode.NOT_ABOVE_CHANCE),)
+    if separate and np.isnan(whole.interval.value):
+        return Shares.unknown(study), whole.diagnostics
+    if (effects := group_effects(study, data, labels, correction)) is None:
+        return Shares.unknown(study), (Diagnostic(GroupCode.NOT_CONVERGED),)
+    unlabelled = words.listed(study.groups[labels.size[: len(study.groups)] == 0])
+    lenders = "one labelled group" if labels.groups == 1 else f"{labels.groups} labelled groups"
+    one_class = study.outcome == "share" and np.ptp(data.label) == 0
+    return modelled_shares(study, data, labels, effects), (
+        *found(_few_lend(study, labels), GroupCode.BORROWS, groups=unlabelled, lenders=lenders),
+        *found(
+            effects.far.any() and not separate,
+            GroupCode.FAR_GROUPS,
+            groups=words.listed(study.groups[effects.far]),
+        ),
+        *found(one_class, GroupCode.ONE_CLASS, kind="positive" if data.label[0] else "negative"),
     )
+
+
+def _few_lend(study: Study, labels: Labels) -> bool:
+    """Whether some group has no labels, and borrows from only a few that have."""
+    return labels.groups < MANY_GROUPS and not labels.size[: len(study.groups)].all()
+
+
+def _drift_allowed(study: Study, labels: Labels, direct_weight: FloatArray) -> float:
+    """A drift that was asked for and used; or the default, where few labelled groups have done little to replace it."""
+    if study.drift is None:
+        return DRIFT if _few_lend(study, labels) else 0.0
+    return study.drift if (direct_weight < 1).any() or not study.design.from_target else 0.0
+
+
+def _with_reasons(
+    study: Study, data: Binned, labels: Labels, failed: NDArray[np.bool_], of_model: tuple[Diagnostic, ...]
+) -> tuple[NDArray[np.bool_], tuple[Diagnostic, ...]]:
+    """The groups that get no estimate, and the model's diagnostics with the reason for each of those."""
+    is_empty = data.mass.sum(1) == 0
+    has_labels = study.design.from_target & (labels.size[: len(failed)] > 0)
+    is_silent = ~is_empty & (data.mass @ data.has_output == 0) & ~has_labels
+    failed = failed & ~is_empty & ~is_silent
+    reasons = {GroupCode.NO_WEIGHT: is_empty & (study.totals > 0), GroupCode.NO_OUTPUT: is_silent}
+    if any(each.prevents_estimate for each in of_model):
+        names = words.listed(study.groups[failed])
+        of_model = tuple(each.about(groups=names) for each in of_model if failed.any())
+    else:
+        reasons[GroupCode.OWN_RATES_FAIL] = failed
+    for code, where in reasons.items():
+        of_model += found(where.any(), code, groups=words.listed(study.groups[where]))
+    return is_empty | is_silent, of_model

@@ -7,8 +7,9 @@ from scipy.optimize import brentq
 
 from quantlab import words
 from quantlab.arrays import FloatArray, ratio
-from quantlab.diagnostics import Diagnostic, found
+from quantlab.diagnostics import Diagnostic
 from quantlab.diagnostics.groups import GroupCode
+from quantlab.engine.contradictions import unless_not_random
 from quantlab.engine.equations import fit_whole
 from quantlab.engine.groups.cells import Binned
 from quantlab.engine.groups.model import prior_drift
@@ -17,6 +18,9 @@ from quantlab.intervals import Interval
 from quantlab.results.joint import Fit, Limits
 from quantlab.study import Study
 
+_PART_IN_DOUBT = 0.25
+"""Where the whole is known less well than the groups are, a value moves by at most this part of its margin."""
+
 
 def whole_fit(study: Study) -> Fit:
     """What `estimate` gives. Error rates that do not fit the whole target get the drift that groups may have."""
@@ -24,38 +28,56 @@ def whole_fit(study: Study) -> Fit:
         fit = fit_whole(study)
     except InputError:  # With ratings or scope "rows", one labelled group tells nothing of the whole.
         return Fit(Limits.unknown(()), "", "")
-    return fit_whole(replace(study, drift=prior_drift(study))) if np.isnan(fit.interval.value) else fit
+    if np.isnan(fit.interval.value):
+        fit = fit_whole(replace(study, drift=prior_drift(study)))
+    return unless_not_random(fit, replace(study, by_group=False))
 
 
 def benchmarked(
-    groups: Interval, whole: Fit, study: Study, data: Binned, alone: FloatArray
+    groups: Interval, whole: Fit, study: Study, data: Binned, direct_weight: FloatArray
 ) -> tuple[Interval, tuple[Diagnostic, ...]]:
-    """No value leaves its own interval. `alone` says how far each group goes by its own labels."""
+    """The groups with their values moved, none beyond its own limits; and a diagnostic if that did not suffice."""
     sizes, goal = data.mass.sum(1), float(whole.interval.value)
-    if np.isnan(goal + groups.value.sum()):
+    if np.isnan(goal + groups.value[sizes > 0].sum()):
         return groups, ()
-    # Labels that bunch in some groups tell less about the whole target than the groups do.
-    doubt = np.interp(_bunching(data), [3, 6], [0, 1])
-    if not study.design.from_target:
-        groups, doubt = _reaching(groups, sizes, whole.interval, 1 - alone), doubt * alone
-    gap = goal - np.average(groups.value, weights=sizes)
-    margin = groups.above if gap > 0 else groups.below
+
+    def mean(values: FloatArray) -> float:
+        return float(np.nan_to_num(values) @ sizes / sizes.sum())
+
+    # The whole is in doubt where the labels bunch in some groups, or where groups have error rates of their own.
+    if study.design.from_target:
+        doubt = np.interp(_bunching(data), [3, 6], [0, 1])
+    else:
+        groups, doubt = _reaching(groups, sizes, whole.interval, 1 - direct_weight), direct_weight
+    gap = goal - mean(groups.value)
+    margin = np.nan_to_num(groups.above if gap > 0 else groups.below)
+    longest = (1 - doubt + doubt * _PART_IN_DOUBT) * margin
+    # A gap that cannot be closed is no mere noise. As it grows, direct estimates go back to where they were.
+    excess_gap = np.interp(abs(gap), [mean(longest), 2 * mean(longest)], [0, 1])
+    longest = longest * (1 - direct_weight * excess_gap)
 
     def moves(log_step: float) -> FloatArray:
         """In proportion to each squared margin, as least squares has it."""
-        return np.asarray(np.minimum(np.exp(log_step) * margin**2, (1 - 0.75 * doubt) * margin))
+        return np.asarray(np.minimum(np.exp(log_step) * margin**2, longest))
 
     def excess(log_step: float) -> float:
-        return float(np.average(moves(log_step), weights=sizes) - abs(gap))
+        return mean(moves(log_step)) - abs(gap)
 
     log_step = brentq(excess, -100, 100) if excess(-100) < 0 < excess(100) else np.copysign(100, -excess(0))
     value = np.clip(groups.value + np.sign(gap) * moves(log_step), groups.low, groups.high)
-    mean = np.average(value, weights=sizes)
-    shown = [
-        words.percent(x) if study.outcome == "share" else words.rating(x, study.bounds) for x in (mean, goal)
-    ]
-    said = found(shown[0] != shown[1], GroupCode.SUM_DIFFERS, mean=shown[0], whole=shown[1])
-    return groups._replace(value=value), said
+    return groups._replace(value=value), _gap_left(mean(value), whole.interval, study)
+
+
+def _gap_left(mean: float, whole: Interval, study: Study) -> tuple[Diagnostic, ...]:
+    """A note while the groups' mean lies within the whole's interval, and a warning beyond it."""
+    ours, theirs = (
+        words.percent(each) if study.outcome == "share" else words.rating(each, study.bounds)
+        for each in (mean, float(whole.value))
+    )
+    if ours == theirs:
+        return ()
+    code = GroupCode.LABELS_BUNCH if study.design.from_target else GroupCode.OWN_RATES_DIFFER
+    return (Diagnostic(code, {"mean": ours, "whole": theirs}, is_note=bool(whole.low <= mean <= whole.high)),)
 
 
 def _reaching(groups: Interval, sizes: FloatArray, whole: Interval, borrowed: FloatArray) -> Interval:

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit, logit, softmax
 
 from quantlab.arrays import FloatArray, ratio
@@ -116,13 +117,17 @@ class Covariates:
     m_sd: FloatArray
 
 
-def covariates(correction: Correction, rows: FloatArray, labelled: np.ndarray, separate: bool) -> Covariates:
-    """From a table of `rows`. `labelled` marks the groups that the model is fitted to."""
+def covariates(
+    correction: Correction, rows: FloatArray, size: int, labelled: NDArray[np.bool_], separate: bool
+) -> Covariates:
+    """From a table of `rows` that starts with the target's `size` groups. The model is fitted to the `labelled`."""
+    # Where the labels lie in the target's own groups, all the groups are one population, with labels or without.
+    alike = labelled | (labelled[:size].sum() > labelled[size:].sum())
 
     def logit_shares(by: Correction) -> FloatArray:
         found = np.empty((2, len(rows)))
-        found[0, labelled], found[1, labelled], population = by.logit_shares(rows[labelled])
-        found[:, ~labelled] = by.logit_shares(rows[~labelled], None if separate else population)[:2]
+        found[0, alike], found[1, alike], population = by.logit_shares(rows[alike])
+        found[:, ~alike] = by.logit_shares(rows[~alike], None if separate else population)[:2]
         return found
 
     m, variance = logit_shares(correction)

@@ -7,15 +7,18 @@ effect. With error rates that all groups share, c is 1; with predictive values t
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
-from quantlab.arrays import FloatArray, ratio
+from quantlab.arrays import FloatArray, IntArray, ratio
 from quantlab.engine.groups import mixed
-from quantlab.engine.groups.cells import Binned, Labels
+from quantlab.engine.groups.cells import Binned
 from quantlab.engine.groups.covariates import Correction, Covariates, covariates
+from quantlab.engine.groups.labels import Labels
 from quantlab.engine.groups.mixed import GRID, STEP
 from quantlab.intervals import z_value
 from quantlab.study import DRIFT, Study
@@ -26,6 +29,10 @@ _FAR = 1.0
 """A group is far from the labelled ones when its odds lie beyond theirs by a factor of e to this power."""
 _EFFECT_OF_DRIFT = 2.5
 """About how far u moves, for an ordinary classifier, when the log odds of α and β move by 1."""
+_SCALE_OF_SD = 0.85
+"""Student's scale for an effect whose standard deviation is thought to be 1. Its 95% limits are then ±2.2."""
+_SEPARATE_SPREAD = 1.1
+"""Separate labels understate σ by about this factor, since their groups' m comes from the labelled rows themselves."""
 
 
 class Effects(NamedTuple):
@@ -44,7 +51,7 @@ class Effects(NamedTuple):
     """The parameters' noise in that mean. Two groups' rows multiply to their covariance."""
     shrinkage: FloatArray
     """How far t follows the centre of its prior: 1 with no labels, and 0 or less where they overrule it."""
-    far: np.ndarray
+    far: NDArray[np.bool_]
     """Whether the group's outputs lie far outside those of every labelled group."""
 
 
@@ -55,27 +62,25 @@ def prior_drift(study: Study) -> float:
 
 def group_effects(study: Study, data: Binned, labels: Labels, correction: Correction) -> Effects | None:
     """Fit the model to the labelled groups, and apply it to the target's. None if it does not converge."""
-    target, size, separate = study.target, len(data.mass), not study.design.from_target
-    groups = np.flatnonzero(labels.units)
-    units = data.target.effective_size(target.mass, target.mass_square, 0)[:size]
-    rows = data.mass * ratio(units, data.mass.sum(1), empty=0.0)[:, None]
+    size, separate = len(data.mass), not study.design.from_target
+    labels = labels._replace(positives=labels.positives * data.has_output, rows=labels.rows * data.has_output)
+    groups = np.flatnonzero(labels.size)
     # Separate labels say nothing of the share in a target group of the same name, so they count as another group.
-    places, labelled = groups + size * separate, data.labelled.table(data.labelled.rows.count * data.weight)
-    rows = np.vstack([rows, labelled if separate else labelled[size:]]) * data.has_output
-    known = covariates(correction, rows, np.isin(np.arange(len(rows)), places), separate)
+    places = groups + size if separate else groups
+    outputs = _output_table(data, separate)
+    known = covariates(correction, outputs, size, np.isin(np.arange(len(outputs)), places), separate)
 
     some = slice(None, None, len(groups) // _MOST_GROUPS + 1)
-    bends = [2] * (data.terms.shape[1] - 2)
-    row_sd, slope_sd = [12 if bends else 4, 4, *bends], 0.1 if separate else 0.5
+    prior_mean, prior_sd = _coefficient_prior(study, data)
     problem = mixed.Problem(
         positives=labels.positives[groups[some]],
         rows=labels.rows[groups[some]],
         row_terms=data.terms,
         group_terms=known.terms[places[some]],
         scale=known.scale[places[some]],
-        prior_mean=np.array([*np.zeros(len(row_sd)), 1, 1, 0, 0, 0]),
-        prior_sd=np.array([*row_sd, slope_sd, slope_sd, 1, 1, 3]),
-        mean_sigma=np.hypot(_EFFECT_OF_DRIFT * prior_drift(study), known.m_sd[places].mean()),
+        prior_mean=prior_mean,
+        prior_sd=prior_sd,
+        mean_sigma=_SCALE_OF_SD * np.hypot(_EFFECT_OF_DRIFT * prior_drift(study), known.m_sd[places].mean()),
     )
     if (mode := mixed.posterior_mode(problem)) is None:
         return None
@@ -83,6 +88,27 @@ def group_effects(study: Study, data: Binned, labels: Labels, correction: Correc
     model = _Model(study, data, labels, correction, known, mode, data.terms @ b, known.terms @ c)
     blocks = np.split(np.arange(size), range(_MOST_GROUPS, size, _MOST_GROUPS))
     return Effects(*map(np.concatenate, zip(*map(model.effects, blocks), strict=True)))
+
+
+def _output_table(data: Binned, separate: bool) -> FloatArray:
+    """The effective rows in each bin: of the target's groups, and then of the labelled groups that are not its."""
+    target, size = data.target.rows, len(data.mass)
+    rows = data.target.effective_size(target.mass, target.mass_square, 0)[:size]
+    of_target = data.mass * ratio(rows, data.mass.sum(1), empty=0.0)[:, None]
+    of_labels = data.labelled.table(data.labelled.rows.count * data.weight)
+    return np.asarray(np.vstack([of_target, of_labels if separate else of_labels[size:]]) * data.has_output)
+
+
+def _coefficient_prior(study: Study, data: Binned) -> FloatArray:
+    """The means and standard deviations for f's terms, and then for those of `Covariates`.
+
+    c is near 1 where error rates are said to carry over, and otherwise left to the labels.
+    """
+    bends = [(0, 2)] * (data.terms.shape[1] - 1)
+    slope = (0, 12 if bends else 4)
+    c = (1, np.interp(prior_drift(study), [0, DRIFT], [0.1, 0.5]) if study.design.from_target else 0.1)
+    rate_error, intercept = (0, 1), (0, 3)
+    return np.array([slope, *bends, c, c, rate_error, rate_error, intercept], dtype=np.float64).T
 
 
 @dataclass(frozen=True)
@@ -98,30 +124,18 @@ class _Model:
     centre: FloatArray
     """a + c·m for each group."""
 
-    def effects(self, at: np.ndarray) -> Effects:
-        """The parameters' noise is added by the delta method (Kass and Steffey)."""
-        from_target, level = self.study.design.from_target, self.study.confidence_level
-        far = abs(self.known.terms[at, 1]) > _FAR
-        least_sd = self.known.m_sd[at] * (far | (not from_target))
-        weights, by_centre = np.zeros((2, len(at), len(GRID)))
-        for sigma, weight in zip(self.mode.sigmas, self.mode.sigma_weights, strict=True):
-            prior = mixed.student(self.centre[at], np.maximum(sigma * self.known.scale[at], least_sd))
-            weights += weight * prior.density
-            by_centre += weight * prior.density * prior.by_centre
-        by_centre /= weights
-        chance, rows = expit(self.log_odds[:, None] + GRID), self.labels.rows[at]
-        if from_target:
-            logs = mixed.log_likelihood(self.labels.positives[at], rows, self.log_odds)
-        else:
-            logs = self._fieller(at, chance)
-        weights *= np.exp(logs - logs.max(1, keepdims=True))
-        weights /= weights.sum(1, keepdims=True)
-
-        mix = ratio(self.data.mass[at], self.data.mass[at].sum(1, keepdims=True), empty=0.0)
+    def effects(self, at: IntArray) -> Effects:
+        """For the groups `at`. The parameters' noise is added by the delta method (Kass and Steffey)."""
+        level, chance = self.study.confidence_level, self.chance
+        weights, by_centre = self._posterior(at)
+        mix = self._mix(at)
         mean, label_variance = weights @ chance.T, weights @ (chance * (1 - chance)).T
         departure = mix @ chance - (mix * mean).sum(1, keepdims=True)
+
         # A posterior mean moves with a parameter by its covariance with that parameter's score.
-        by_bin = mix * label_variance - from_target * rows * ((weights * departure) @ chance.T)
+        by_bin = mix * label_variance
+        if self.study.design.from_target:
+            by_bin -= self.labels.rows[at] * ((weights * departure) @ chance.T)
         by_group = (weights * departure * by_centre).sum(1, keepdims=True)
         gradient = np.hstack([by_bin @ self.data.terms, by_group * self.known.terms[at]])
         loadings = gradient @ np.linalg.cholesky(self.mode.covariance[:-1, :-1])
@@ -137,24 +151,54 @@ class _Model:
             variance=(weights * departure**2).sum(1),
             loadings=loadings,
             shrinkage=(weights * (GRID - (weights @ GRID)[:, None]) * by_centre).sum(1),
-            far=far,
+            far=self._is_far(at),
         )
 
-    def _fieller(self, at: np.ndarray, chance: FloatArray) -> FloatArray:
+    @cached_property
+    def chance(self) -> FloatArray:
+        """P(label = 1) for each bin and each t of the grid."""
+        return np.asarray(expit(self.log_odds[:, None] + GRID))
+
+    def _mix(self, at: IntArray) -> FloatArray:
+        """How each group's rows with an output are spread over the bins."""
+        mass = self.data.mass[at] * self.data.has_output
+        return ratio(mass, mass.sum(1, keepdims=True), empty=0.0)
+
+    def _is_far(self, at: IntArray) -> NDArray[np.bool_]:
+        return np.asarray(abs(self.known.terms[at, 1]) > _FAR)
+
+    def _posterior(self, at: IntArray) -> tuple[FloatArray, FloatArray]:
+        """Each group's weights for t on the grid, and the derivative of its log prior by the prior's centre."""
+        from_target = self.study.design.from_target
+        # Where no labelled group vouches for m, the effect is at least as uncertain as m is.
+        least = _SCALE_OF_SD * self.known.m_sd[at] * (self._is_far(at) | (not from_target))
+        scale = self.known.scale[at] * (1 if from_target else _SEPARATE_SPREAD)
+        prior, by_centre = np.zeros((2, len(at), len(GRID)))
+        for sigma, weight in zip(self.mode.sigmas, self.mode.sigma_weights, strict=True):
+            student = mixed.student(self.centre[at], np.maximum(sigma * scale, least))
+            prior += weight * student.density
+            by_centre += weight * student.density * student.by_centre
+        if from_target:
+            logs = mixed.log_likelihood(self.labels.positives[at], self.labels.rows[at], self.log_odds)
+        else:
+            logs = self._separate_log_likelihood(at)
+        weights = prior * np.exp(logs - logs.max(1, keepdims=True))
+        return weights / weights.sum(1, keepdims=True), by_centre / prior
+
+    def _separate_log_likelihood(self, at: IntArray) -> FloatArray:
         """What a group's separate labels say of t: q − pα − (1 − p)β is normal around 0, for its own α and β."""
-        given, flag = self.data.has_output, self.correction.flag
-        mix = ratio(self.data.mass[at] * given, (self.data.mass[at] @ given)[:, None], empty=0.0)
-        positives, share = self.labels.positives[at], mix @ chance
+        mix, flag, rows = self._mix(at), self.correction.flag, np.maximum(self.study.totals[at, None], 1)
+        positives, share = self.labels.positives[at], mix @ self.chance
         classes = (1 - share, share), (self.labels.rows[at] - positives, positives), self.correction.rates
-        gap, variance = (mix @ flag)[:, None], 1e-12
-        for part, table, pooled in zip(*classes, strict=True):
-            size, flagged = (table @ given)[:, None], (table @ (given * flag))[:, None]
-            smoothed = (flagged + 2 * pooled) / (size + 2)
-            noise = self.correction.class_variance * np.maximum(
-                smoothed * (1 - smoothed), pooled * (1 - pooled)
+        gap, variance = (mix @ flag)[:, None], np.full(share.shape, 1e-12)
+        for class_share, table, pooled_rate in zip(*classes, strict=True):
+            labels, flagged = table.sum(1, keepdims=True), (table @ flag)[:, None]
+            gap = gap - class_share * ratio(flagged, labels, empty=pooled_rate)
+            rate = (flagged + 2 * pooled_rate) / (labels + 2)
+            of_a_row = self.correction.class_variance * np.maximum(
+                rate * (1 - rate), pooled_rate * (1 - pooled_rate)
             )
-            gap = gap - part * ratio(flagged, size, empty=pooled)
-            variance = variance + part * noise * (part / (size + 1e-9) + 1 / self.study.totals[at, None])
+            variance += of_a_row * (class_share**2 / (labels + 1e-9) + class_share / rows)
         return -(gap**2) / (2 * variance)
 
 
