@@ -46,7 +46,7 @@ def test_with_only_flagged_rows_labelled_the_rest_may_have_any_share():
     table = ql.estimate_groups(both, scope="rows", **BY_SCORE)
     assert table["low"].to_numpy() == pytest.approx(known)
     assert table["high"].to_numpy() == pytest.approx(known + unflagged)
-    assert "No labelled row has the verdict" in table.attrs["warnings"][0]
+    assert "No labelled row stands for" in table.attrs["warnings"][0]
     gap = ql.difference(both, groups=("g00", "g01"), scope="rows", **BY_SCORE)
     assert (gap.low, gap.high) == pytest.approx(known[0] - known[1] + np.array([-unflagged[1], unflagged[0]]))
 

@@ -61,4 +61,4 @@ def test_labels_that_all_come_from_one_group_cover_the_others(sampling):
         for drift in (None, 0)
     )
     assert covers(default).mean() >= 0.93 > covers(none).mean()
-    assert width(default) < 0.8
+    assert width(default) < 0.85

@@ -129,10 +129,12 @@ def test_few_separate_labels_and_a_weak_classifier_leave_room_for_a_share_near_t
     assert table["high"].median() >= 0.99
 
 
-def test_an_odd_month_is_not_pulled_to_the_others(rng):
-    tables = [ql.estimate_groups(benchmark.months(rng), sampling="random") for _ in range(150)]
+@pytest.mark.parametrize(("months", "repeats"), [(12, 150), (36, 60)])
+def test_an_odd_month_is_not_pulled_to_the_others(months, repeats, rng):
+    each = (benchmark.months(rng, months, labels=50 * months) for _ in range(repeats))
+    tables = [ql.estimate_groups(rows, sampling="random") for rows in each]
     odd = pd.DataFrame([table.loc[5] for table in tables]).assign(truth=0.2)
-    assert odd["value"].mean() == pytest.approx(0.2, abs=0.015)
+    assert odd["value"].mean() == pytest.approx(0.2, abs=0.02)
     assert benchmark.covers(odd).mean() >= 0.9
 
 

@@ -26,8 +26,8 @@ from quantlab.results.joint import Fit, Limits
 from quantlab.study import DRIFT, Study
 
 METHOD = "small-area"
-MANY_GROUPS = 40
-"""It takes this many labelled groups to show that 39 in 40 are like them, as a 95% interval claims."""
+MANY_GROUPS = 30
+"""Fewer labelled groups than this show only roughly how far groups differ."""
 _SEPARATE = (
     "Error rates vary between the target's groups as they do between the labelled groups, around the same "
     "average."
@@ -46,16 +46,16 @@ def fit_groups(study: Study) -> Fit:
         )
 
     model, said = Shares.unknown(study), ()
-    if (_direct_weight(labels, model.shrinkage, separate) < 1).any():
+    sufficiency = _sufficiency(study, labels)
+    if (sufficiency * _little_to_gain(labels, model.shrinkage) < 1).any():
         model, said = _modelled(study, data, labels, whole)
-    weight = _direct_weight(labels, model.shrinkage, separate)
+    weight = sufficiency * _little_to_gain(labels, model.shrinkage)
     weight[np.isnan(model.limits.interval.value)] = 1
 
-    share_clusters = not separate and study.target.cluster is not None
-    direct = None
-    if share_clusters or weight.any():
+    direct, share_clusters = None, not separate and study.target.cluster is not None
+    if share_clusters or sufficiency.any() or weight.any():
         direct = fit_equation(replace(study, unrelated=separate)).joint
-    joint = composite(model, direct, weight)
+    joint = composite(model, direct, weight, sufficiency)
     interval, of_sum = benchmarked(joint.limits.interval, whole, study, data, weight)
     joint = replace(joint, limits=replace(joint.limits, interval=interval))
 
@@ -65,22 +65,26 @@ def fit_groups(study: Study) -> Fit:
     return fit.withheld(withheld, study.bounds)
 
 
-def _direct_weight(labels: Labels, shrinkage: FloatArray, separate: bool) -> FloatArray:
-    """The weight of each group's direct estimate, from 0 to 1.
+def _sufficiency(study: Study, labels: Labels) -> FloatArray:
+    """How far each group's labels can stand alone: not at all up to 10 effective labels, and fully from 30."""
+    size = labels.direct_size
+    if not study.design.from_target:  # Error rates need labels of both classes.
+        share = ratio(labels.positives.sum(1), labels.rows.sum(1), empty=0.0)
+        size = 2 * size * np.minimum(share, 1 - share)
+    return np.interp(size[: len(study.groups)], [10, 30], [0, 1])
 
-    Borrowing narrows an interval at the price of bias in an unusual group. So a group with enough labels to stand
-    alone stops borrowing where that gains little: where the model hardly shrinks it, or few groups are labelled.
+
+def _little_to_gain(labels: Labels, shrinkage: FloatArray) -> FloatArray:
+    """From 0 where borrowing serves a group well, to 1 where it does not.
+
+    Borrowing narrows an interval at the price of bias in an unusual group. That is not worth it where the model
+    hardly shrinks the group, few groups are labelled, its labels are plenty, or they are paired with other groups'.
     """
     groups = slice(len(shrinkage))
-    size = labels.direct_size[groups]
-    if separate:  # Error rates need labels of both classes.
-        share = ratio(labels.positives.sum(1), labels.rows.sum(1), empty=0.0)[groups]
-        size = 2 * size * np.minimum(share, 1 - share)
-    can_stand_alone = np.interp(size, [10, 30], [0, 1])
     gain = np.minimum(shrinkage, 1) * min(labels.groups / MANY_GROUPS, 1)
-    gains_little = np.interp(gain, [0.15, 0.3], [1, 0])
+    hardly_shrunk = np.interp(gain, [0.15, 0.3], [1, 0])
     has_plenty = np.interp(labels.size[groups] / labels.dispersion, [MOST_LABELS / 2, MOST_LABELS], [0, 1])
-    return np.asarray(can_stand_alone * np.maximum(gains_little, has_plenty))
+    return np.asarray(np.max([hardly_shrunk, has_plenty, labels.paired[groups]], axis=0))
 
 
 def _modelled(

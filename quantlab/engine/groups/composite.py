@@ -10,6 +10,9 @@ from quantlab.intervals import Interval
 from quantlab.results.joint import Joint, Limits, with_errors
 from quantlab.results.pairs import for_many_pairs
 
+_ROUNDING = 1e-12
+"""A product of standard errors that is no larger than this is nothing but rounding."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Composite:
@@ -31,7 +34,8 @@ class Composite:
         if self.direct is not None:
             pair = self.direct.difference(first, second)
             a, b = (self.direct.limits.at(each).standard_error for each in (first, second))
-            of_samples = np.nan_to_num(ratio(a**2 + b**2 - pair.standard_error**2, 2 * a * b, empty=0.0))
+            covariance = (a**2 + b**2 - pair.standard_error**2) / 2
+            of_samples = np.nan_to_num(covariance / (a * b + _ROUNDING))
             correlation += self.of_sample[first] * self.of_sample[second] * np.clip(of_samples, -1, 1)
             of_direct = np.array([pair.interval.below, pair.interval.above])
 
@@ -58,12 +62,13 @@ class Composite:
         return with_errors(correlation, self.limits.standard_error)
 
 
-def composite(model: Shares, direct: Joint | None, weight: FloatArray) -> Composite:
-    """`weight` is that of each group's `direct` estimate."""
+def composite(model: Shares, direct: Joint | None, weight: FloatArray, sufficiency: FloatArray) -> Composite:
+    """`weight` is that of each group's `direct` estimate, and `sufficiency` says how far that can stand alone."""
     limits = model.limits
     if direct is not None:
-        *interval, error = _mixed(_numbers(limits), _numbers(direct.limits), weight)
-        limits, direct = Limits(Interval(*interval), error), for_many_pairs(direct)
+        *mixed, error = _mixed(_numbers(limits), _numbers(direct.limits), weight)
+        interval = _heeding(Interval(*mixed), limits.interval.value, direct.limits.interval, sufficiency)
+        limits, direct = Limits(interval, error), for_many_pairs(direct)
     errors = np.reshape(limits.standard_error, (-1, 1))
     loadings = np.nan_to_num(ratio((1 - weight)[:, None] * model.loadings, errors, empty=0.0))
     # An estimate gamma·direct + (1 − gamma)·synthetic owes the part gamma of its variance to its own sample.
@@ -72,6 +77,19 @@ def composite(model: Shares, direct: Joint | None, weight: FloatArray) -> Compos
     return Composite(
         limits=limits, direct=direct, direct_weight=weight, of_sample=of_sample, loadings=loadings
     )
+
+
+def _heeding(interval: Interval, modelled: FloatArray, direct: Interval, sufficiency: FloatArray) -> Interval:
+    """Where the model pulls a group from its direct estimate, the limit on that side goes out to the direct one.
+
+    The pull is measured in the direct estimate's margins, so half of one is about a standard error.
+    """
+    pull = np.nan_to_num(modelled - direct.value)
+    in_margins = ratio(abs(pull), direct.width / 2, empty=0.0)
+    part = sufficiency**2 * np.interp(in_margins, [0.25, 0.5], [0, 1])
+    low = interval.low - part * (pull > 0) * np.maximum(interval.low - direct.low, 0)
+    high = interval.high + part * (pull < 0) * np.maximum(direct.high - interval.high, 0)
+    return Interval(interval.value, low, high)
 
 
 def _numbers(limits: Limits) -> FloatArray:

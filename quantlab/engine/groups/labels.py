@@ -6,7 +6,7 @@ import numpy as np
 
 from quantlab.arrays import FloatArray, ratio
 from quantlab.engine.groups.cells import Binned, Cells
-from quantlab.engine.indexing import own_total
+from quantlab.engine.indexing import numbered, own_total
 
 MOST_LABELS = 400
 """The model counts no more labels than this in a group, since its grid could not resolve them."""
@@ -21,6 +21,8 @@ class Labels(NamedTuple):
     """Each group's effective number of labels, for a model that conditions on the bin."""
     direct_size: FloatArray
     """The same for its direct estimate, which also pays for weights that differ between bins."""
+    paired: FloatArray
+    """The part of each group's labels that shares its cluster with labels of another group."""
     dispersion: float
     """A label's variance over p(1 − p), which is 1 for yes or no."""
     correlation: float
@@ -48,8 +50,23 @@ def effective_labels(data: Binned) -> Labels:
     scale = ratio(np.minimum(size / dispersion, MOST_LABELS), cells.by_group(count * weight), empty=0.0)
     rows = count * weight * scale[cells.group]
     return Labels(
-        cells.table(rows * data.label), cells.table(rows), size, direct_size, dispersion, correlation
+        positives=cells.table(rows * data.label),
+        rows=cells.table(rows),
+        size=size,
+        direct_size=direct_size,
+        paired=_paired(cells),
+        dispersion=dispersion,
+        correlation=correlation,
     )
+
+
+def _paired(cells: Cells) -> FloatArray:
+    cluster, count = cells.rows.cluster, cells.rows.count
+    if cluster is None:
+        return np.zeros(cells.shape[0])
+    _, (cluster_of_pair, _) = numbered(cluster, cells.group)
+    is_shared = np.bincount(cluster_of_pair)[cluster] > 1
+    return ratio(cells.by_group(count * is_shared), cells.by_group(count), empty=0.0)
 
 
 def _dispersion(cells: Cells, rating: FloatArray, fitted: FloatArray) -> float:
