@@ -129,30 +129,38 @@ def test_few_separate_labels_and_a_weak_classifier_leave_room_for_a_share_near_t
     assert table["high"].median() >= 0.99
 
 
-@pytest.mark.parametrize(("months", "repeats"), [(12, 150), (36, 60)])
-def test_an_odd_month_is_not_pulled_to_the_others(months, repeats, rng):
-    each = (benchmark.months(rng, months, labels=50 * months) for _ in range(repeats))
-    tables = [ql.estimate_groups(rows, sampling="random") for rows in each]
+def test_an_odd_month_is_not_pulled_to_the_others(rng):
+    tables = [ql.estimate_groups(benchmark.months(rng), sampling="random") for _ in range(150)]
     odd = pd.DataFrame([table.loc[5] for table in tables]).assign(truth=0.2)
-    assert odd["value"].mean() == pytest.approx(0.2, abs=0.02)
+    assert odd["value"].mean() == pytest.approx(0.2, abs=0.015)
     assert benchmark.covers(odd).mean() >= 0.9
 
 
-def with_one_more_group(positives, labels):
+def with_one_more_group(positives, labels, **options):
     """Forty groups at 20%, with 20 labels each and an output that tells nothing. The last group is as given."""
     sizes = np.array([[4, 16, 980]] * 40 + [[positives, labels - positives, 49 * labels]])
     cells = {"label": [1, 0, None] * 41, "group": np.arange(41).repeat(3), "count": sizes.ravel()}
     rows = ql.tally(flagged=[0] * 123, **cells)
-    return ql.estimate_groups(rows, sampling="random")["value"].iloc[-1]
+    return ql.estimate_groups(rows, sampling="random", **options).iloc[-1]
 
 
 def test_borrowing_fades_as_a_groups_own_labels_grow_or_disagree():
     def trust(share, labels):
         """How far the value goes from the others' share to that of its own labels."""
-        return (with_one_more_group(share * labels, labels) - 0.2) / (share - 0.2)
+        return (with_one_more_group(share * labels, labels)["value"] - 0.2) / (share - 0.2)
 
     assert trust(0.4, 5) < 0.2 < trust(0.4, 100) < 0.95 < trust(0.4, 400)
     assert trust(0.3, 40) < 0.4 < 0.95 < trust(0.9, 40)
+
+
+def test_a_group_that_is_pulled_from_its_own_labels_keeps_their_limit_on_that_side():
+    for positives, kept, narrowed in ((15, "high", "low"), (6, "low", "high")):
+        borrowed, own = (with_one_more_group(positives, 50, method=each) for each in ("auto", "direct"))
+        assert abs(borrowed["value"] - 0.2) < abs(own["value"] - 0.2) / 2
+        assert borrowed[kept] == pytest.approx(own[kept])
+        assert borrowed[narrowed] != pytest.approx(own[narrowed], abs=0.005)
+    borrowed, own = (with_one_more_group(10, 50, method=each) for each in ("auto", "direct"))
+    assert borrowed["high"] - borrowed["low"] < 0.6 * (own["high"] - own["low"])
 
 
 @pytest.mark.parametrize(("tpr", "fpr"), [(0.6, 0.3), (0.99, 0.01)])

@@ -45,8 +45,8 @@ def fit_groups(study: Study) -> Fit:
             Limits.unknown(study.shape, study.bounds), METHOD, assumption, (Diagnostic(GroupCode.NO_LABELS),)
         )
 
-    model, said = Shares.unknown(study), ()
-    sufficiency = _sufficiency(study, labels)
+    model, sufficiency = Shares.unknown(study), _sufficiency(study, labels)
+    said: tuple[Diagnostic, ...] = ()
     if (sufficiency * _little_to_gain(labels, model.shrinkage) < 1).any():
         model, said = _modelled(study, data, labels, whole)
     weight = sufficiency * _little_to_gain(labels, model.shrinkage)

@@ -46,7 +46,7 @@ def benchmarked(
 
     # The whole is in doubt where the labels bunch in some groups, or where groups have error rates of their own.
     if study.design.from_target:
-        doubt = np.interp(_bunching(data), [3, 6], [0, 1])
+        doubt = np.full(len(sizes), np.interp(_bunching(data), [3, 6], [0, 1]))
     else:
         groups, doubt = _reaching(groups, sizes, whole.interval, 1 - direct_weight), direct_weight
     gap = goal - mean(groups.value)

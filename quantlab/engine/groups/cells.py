@@ -107,9 +107,11 @@ def binned(study: Study) -> Binned:
     step = np.rint(output * _STEPS).astype(np.int64)
 
     # For the bins.
-    bins, (band, _, has_output, unrepresented) = numbered(band, step, has_output, unrepresented)
+    bins, (bin_band, _, bin_has_output, bin_unrepresented) = numbered(
+        band, step, has_output * 1, unrepresented * 1
+    )
     output = totals(bins, count * output) / totals(bins, count)
-    terms = _row_terms(output, band, study)
+    terms = _row_terms(output, bin_band, study)
 
     group = target.group_positions(labelled.groups)
     group[group < 0] = len(study.groups) + np.arange(np.count_nonzero(group < 0))
@@ -123,8 +125,8 @@ def binned(study: Study) -> Binned:
         label_range=label_range,
         weight=ratio(weight * labelled.total, labelled.count @ weight, empty=0.0),
         output=output,
-        has_output=has_output == 1,
-        unrepresented=unrepresented == 1,
+        has_output=bin_has_output == 1,
+        unrepresented=bin_unrepresented == 1,
         terms=terms - np.average(terms[bins[of_labels]], axis=0, weights=labelled.count),
     )
 

@@ -30,7 +30,8 @@ class Composite:
     def difference(self, first: Numbers, second: Numbers) -> Limits:
         """By MOVER with a correlation; and by the direct estimates' own rule, as far as both groups go by those."""
         one, other = self.limits.at(first), self.limits.at(second)
-        correlation, of_direct = (self.loadings[first] * self.loadings[second]).sum(-1), np.nan
+        correlation = (self.loadings[first] * self.loadings[second]).sum(-1)
+        of_direct: Numbers = np.nan
         if self.direct is not None:
             pair = self.direct.difference(first, second)
             a, b = (self.direct.limits.at(each).standard_error for each in (first, second))

@@ -75,4 +75,4 @@ def _dispersion(cells: Cells, rating: FloatArray, fitted: FloatArray) -> float:
     residual -= own_total(cells.group, count * residual) / own_total(cells.group, count)
     freedom = max(count.sum() - len(np.unique(cells.group)) - len(np.unique(cells.bin)) + 1, 0)
     bernoulli = max(np.average(fitted * (1 - fitted), weights=count), 1e-9)
-    return float(min((count @ residual**2 / bernoulli + 1) / (freedom + 1), 1))
+    return min(float((count @ residual**2 / bernoulli + 1) / (freedom + 1)), 1.0)

@@ -27,8 +27,8 @@ _MOST_GROUPS = 2000
 """The parameters are fitted to at most this many labelled groups, and so many are predicted at a time."""
 _FAR = 1.0
 """A group is far from the labelled ones when its odds lie beyond theirs by a factor of e to this power."""
-_EFFECT_OF_DRIFT = 3.0
-"""About how far u moves, for a weak classifier, when the log odds of α and β move by 1."""
+_EFFECT_OF_DRIFT = 2.5
+"""About how far u moves, for a middling classifier, when the log odds of α and β move by 1."""
 _SCALE_OF_SD = 0.85
 """Student's scale for an effect whose standard deviation is thought to be 1. Its 95% limits are then ±2.2."""
 _SEPARATE_SPREAD = 1.1
@@ -80,7 +80,7 @@ def group_effects(study: Study, data: Binned, labels: Labels, correction: Correc
         scale=known.scale[places[some]],
         prior_mean=prior_mean,
         prior_sd=prior_sd,
-        mean_sigma=max(_EFFECT_OF_DRIFT * prior_drift(study), known.m_sd[places].mean() / 2),
+        mean_sigma=np.hypot(_EFFECT_OF_DRIFT * prior_drift(study), known.m_sd[places].mean() / 2),
     )
     if (mode := mixed.posterior_mode(problem)) is None:
         return None
