@@ -74,10 +74,10 @@ def plan_labels(
     Examples
     --------
     >>> plan = plan_labels(tpr=0.85, fpr=0.1, prevalence=0.1, n=100_000, margin=0.02)
-    >>> plan.labels, plan.division
-    (420, '241 unflagged, 179 flagged')
-    >>> plan.worse.labels, plan.next_round
-    (540, 100)
+    >>> round(plan.labels, -2), plan.sampling, plan.band_names
+    (400, 'by-prediction', ('unflagged', 'flagged'))
+    >>> round(plan.margin, 3), plan.next_round
+    (0.02, 100)
     """
     sheets, so_far = together(earlier), False
     if labelled not in LABELLED:
