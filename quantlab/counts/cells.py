@@ -15,7 +15,6 @@ from quantlab.arrays import FloatArray, IntArray
 BLOCK = 2**15
 """Rows at a time: few enough to stay in the processor's cache."""
 _BITS = 62
-_LARGEST_TABLE = 2**25
 
 
 def row_cells(keys: list[Any]) -> tuple[list[NDArray[Any]], IntArray]:
@@ -78,12 +77,16 @@ def _whole_cells(keys: list[NDArray[Any]], rows: int) -> tuple[list[NDArray[Any]
 
 def _sorted(combined: IntArray, size: int) -> tuple[IntArray, IntArray]:
     """The different values of `combined`, which are below `size`, in order; and each row's place among them."""
-    if size <= min(32 * len(combined), _LARGEST_TABLE):  # A table of every possible value beats a sort.
-        occurs, place = np.zeros(size, dtype=bool), np.empty(size, dtype=np.int32)
-        occurs[combined] = True
-        values = np.flatnonzero(occurs)
-        place[values] = np.arange(len(values), dtype=np.int32)
-        combined[:] = place[combined]
+    if size <= 32 * len(combined):
+        # A byte for each possible value beats a sort. It holds the value's place within its run of 256.
+        table = np.zeros(size, dtype=np.uint8)
+        table[combined] = 1
+        values = np.flatnonzero(table.view(bool))
+        starts = np.searchsorted(values, np.arange(0, size, 256))
+        table[values] = np.arange(len(values)) - starts[values >> 8]
+        for start in range(0, len(combined), BLOCK):
+            block = combined[start : start + BLOCK]
+            block[:] = starts[block >> 8] + table[block]
         return values, combined
     shift = len(combined).bit_length()
     if size.bit_length() + shift > _BITS:

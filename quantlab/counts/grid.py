@@ -4,6 +4,7 @@ Every cut is the double nearest to a short decimal, which is what a typed thresh
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -78,12 +79,12 @@ def levels(scores: NDArray[np.floating], cuts: FloatArray) -> IntArray:
         return np.searchsorted(cuts, scores)
     # A search is slow. Most of these equal buckets of [0, 1) hold no cut, so a table gives their level.
     starts = np.searchsorted(cuts, np.arange(_BUCKETS + 1) / _BUCKETS)
-    table = np.append(np.where(starts[:-1] == starts[1:], starts[:-1], -1), -1)
+    table = np.append(np.where(starts[:-1] == starts[1:], starts[:-1], -1), -1).astype(np.int32)
     table[0] = -1
-    level = np.empty(len(scores), dtype=np.int64)
+    level: NDArray[Any] = np.empty(len(scores), dtype=np.int32)  # Narrow, since every later pass reads it.
     for start in range(0, len(scores), BLOCK):
         block = scores[start : start + BLOCK]
-        found = table[(np.clip(block, 0, 1) * _BUCKETS).astype(np.intp)]
+        found = table.take((np.clip(block, 0, 1) * _BUCKETS).astype(np.intp))
         unsure = np.flatnonzero(found < 0)
         found[unsure] = np.searchsorted(cuts, block[unsure])
         level[start : start + BLOCK] = found

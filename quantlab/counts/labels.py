@@ -14,7 +14,6 @@ from quantlab import words
 from quantlab.arrays import FloatArray, ratio
 from quantlab.counts.columns import Columns, Combine, as_binary, as_numbers, refuse
 from quantlab.counts.names import positions
-from quantlab.counts.spec import UNLABELLED, UNSURE
 
 
 def read_labels(frame: pd.DataFrame, columns: Columns) -> tuple[Any, dict[str, FloatArray]]:
@@ -49,18 +48,6 @@ def _majority(given: FloatArray) -> FloatArray:
     leading = np.where(support == support.max(0), given, np.nan)
     lowest, highest = np.fmin.reduce(leading), np.fmax.reduce(leading)
     return np.where(lowest == highest, lowest, np.nan)
-
-
-def label_codes(label: Any, *, are_ratings: bool) -> Any:
-    """Labels as a tally's key."""
-    codes = np.fmax(
-        np.where(np.isfinite(label), 0, np.nan) if are_ratings else label,
-        UNLABELLED,
-        out=np.empty(np.shape(label), np.int16),
-        casting="unsafe",
-    )
-    codes[label == -np.inf] = UNSURE
-    return codes
 
 
 def _label_values(column: pd.Series, columns: Columns) -> FloatArray:

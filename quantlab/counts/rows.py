@@ -11,7 +11,7 @@ from quantlab.counts import spec
 from quantlab.counts.cells import merged, row_cells
 from quantlab.counts.columns import DESIGN_ROLES, Columns, as_binary, as_numbers, refuse
 from quantlab.counts.grid import levels
-from quantlab.counts.labels import class_positions, label_codes, read_labels
+from quantlab.counts.labels import class_positions, read_labels
 from quantlab.counts.tallies import Tally
 from quantlab.errors import InputError
 
@@ -39,14 +39,7 @@ def count_rows(
         name: pairs if sums["count"] is None else pairs * sums["count"] for name, pairs in agreement.items()
     }
     left_out = _leave_out(sums, keys["group"] < 0)
-    keys["label"] = label_codes(label, are_ratings=columns.rated_from is not None)
-    drawn = np.flatnonzero(keys["label"] != spec.UNLABELLED)
-    own = spec.own_keys({role: each[drawn] for role, each in values.items()}, True)
-    if columns.rated_from is not None:
-        own["rating"] = np.nan_to_num(np.broadcast_to(label, len(frame))[drawn], neginf=0.0)
-    for name, of_drawn in own.items():
-        keys[name] = np.zeros(len(frame))
-        keys[name][drawn] = of_drawn
+    keys |= _label_keys(np.broadcast_to(label, len(frame)), values, columns.rated_from is not None)
     cells = merged({name: keys[name] for name in spec.in_key_order(keys)}, sums, names)
     if cuts is None:
         cells["sums"]["score_sum"] = cells["sums"]["count"] * cells["keys"]["level"].clip(0)
@@ -96,6 +89,20 @@ def _named_keys(frame: pd.DataFrame, columns: Columns) -> tuple[Arrays, dict[str
         if key not in ("group", "fold"):
             refuse(frame[name], keys[key] < 0, f"each row's {key}")
     return keys, names
+
+
+def _label_keys(label: FloatArray, values: Arrays, are_ratings: bool) -> Arrays:
+    """The label, and what else only the rows that were drawn for labelling have."""
+    drawn = np.flatnonzero(~np.isnan(label))
+    own = spec.own_keys({role: each[drawn] for role, each in values.items()}, True)
+    if are_ratings:
+        own["rating"] = np.nan_to_num(label[drawn], neginf=0.0)
+    keys = {name: np.zeros(len(label)) for name in own}
+    keys["label"] = np.full(len(label), spec.UNLABELLED, dtype=np.int16)
+    own["label"] = np.where(label[drawn] == -np.inf, spec.UNSURE, 0 if are_ratings else label[drawn])
+    for name, of_drawn in own.items():
+        keys[name][drawn] = of_drawn
+    return keys
 
 
 def _checked_values(frame: pd.DataFrame, columns: Columns, label: Any) -> Arrays:

@@ -81,6 +81,13 @@ def test_cells_are_numbered_as_numpy_numbers_them(options):
     )
 
 
+def test_sparse_keys_with_long_unbroken_runs_are_numbered_as_numpy_numbers_them():
+    rng = np.random.default_rng(0)
+    key = rng.permutation(np.r_[np.arange(1000), rng.integers(10**6, size=50_000)])
+    (values,), cell = row_cells([key])
+    assert all(map(np.array_equal, (values, cell), np.unique(key, return_inverse=True)))
+
+
 def test_crossed_groups_add_up_whatever_their_order_and_spelling():
     first = tally(flagged=[1, 0], group={"outlet": ["b", "a"], "year": [2020, 2021]})
     second = tally(flagged=[1, 1], group={"year": ["2021", "2022"], "outlet": ["a", "a"]})
