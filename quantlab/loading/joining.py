@@ -120,7 +120,7 @@ def _marks(
     if not system and (columns := [name for name in rest if found.system and system_called(name, systems)]):
         parts = [lines.assign(system=name, rater="label", label=rest[name]) for name in columns]
     else:
-        lines["system"] = _texts(table[system]) if system else _own_system(file, systems)
+        lines["system"] = _texts(table[system]) if system else _own_system(file, ids, rows)
         columns = list(_label_columns(rest, found, options))
         parts = [lines.assign(rater=name, label=rest[name]) for name in columns]
     file.joined_by |= dict.fromkeys(columns, "label")
@@ -176,13 +176,15 @@ def system_called(name: str, systems: Sequence[str]) -> str | None:
     return same[0] if len(same) == 1 else None
 
 
-def _own_system(file: Opened, systems: Sequence[str]) -> str:
-    """The system of labels that have no column called so: that of their title or file name, or the only one."""
-    named = file.file.title or system_called(stem(file.name), systems)
-    if systems == [""] or (not named and len(systems) == 1):
-        return systems[0]
-    if named:
+def _own_system(file: Opened, ids: pd.Series, rows: pd.DataFrame) -> str | pd.Series:
+    """The system of labels that have no column called so: that of their title or file name, or of their id."""
+    systems = list(rows["system"].unique())
+    if systems != [""] and (named := file.file.title or system_called(stem(file.name), systems)):
         return named
+    if len(systems) == 1:
+        return str(systems[0])
+    if rows["id"].is_unique:
+        return ids.map(rows.set_index("id")["system"]).fillna(systems[0])
     raise InputError(
         f"It does not say whose answer each label is for. Add a column system with {words.listed(systems)}, or name "
         "that column with label_system."

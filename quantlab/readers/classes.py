@@ -114,6 +114,7 @@ def settle(labels: Values, verdicts: Values, options: Options, also: str = "") -
         )
     else:
         names = _in_order(spelled)
+        names += (f"not {names[0]}",) if len(names) == 1 else ()  # The class to count may be in no row.
     notes = _about_unclear((labels, odd_labels), (verdicts, odd_verdicts), names, options.unclear)
     no_labels = {key: label_meaning(key, options.unclear) for key in odd_labels}
     no_verdicts = dict.fromkeys(odd_verdicts, _AS_A_CLASS.get(options.unclear or "", np.nan))

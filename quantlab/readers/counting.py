@@ -53,7 +53,6 @@ def reading_of(rows: Rows, options: Options) -> Reading:
             for name, part in parts.items()
         },
         notes=said,
-        subjects=rows.subjects,
         columns=tuple(rows.table.columns),
         answers=rows.answers,
         declined=options.declined,
@@ -177,14 +176,11 @@ def _part(sides: Mapping[Any, Tally]) -> Part:
 
 def _counted_notes(sides: list[tuple[Any, Tally]], rows: Rows) -> list[str]:
     left_out = sum((Counter(side.left_out) for _, side in sides), Counter[str]())
-    notes = [
-        rows.about("left out", f"Left out: {words.rows(count)} {reason}.")
-        for reason, count in left_out.items()
-    ]
+    notes = [f"Left out: {words.rows(count)} {reason}." for reason, count in left_out.items()]
     silent = sum(side.total - side.with_output.total for _, side in sides if side.bounds is None)
     unsure = sum(side.count[side.label == UNSURE].sum() for _, side in sides)
     if silent:
-        notes.append(rows.about("no output", f"Kept with no output: {words.rows(silent)}."))
+        notes.append(f"Kept with no output: {words.rows(silent)}.")
     if rows.roles.raters:
         labels = words.rows(sum(side.labels for key, side in sides if key is not False))
         tied = ", or raters who tie" if len(rows.roles.raters) > 1 else ""

@@ -153,12 +153,9 @@ def _read_rows(
     _ask_about_design(table, rows, options)
     if assembled:
         rows.answers, rows.choices = assembled.answers | rows.answers, rows.choices | assembled.choices
-        rows.notes[:0] = assembled.notes
-    reading = reading_of(rows, options)
-    # The notes on the table that logs became would speak of columns that the user has not seen.
-    hidden = ("table", "groups", "no output") if assembled and assembled.from_logs else ()
-    notes = tuple(note for note in reading.notes if reading.subjects.get(note) not in hidden)
-    return replace(reading, columns=tuple(table.head.columns), notes=notes)
+        # The first note names the columns, which for logs the user has not seen.
+        rows.notes[: int(assembled.from_logs)] = assembled.notes
+    return replace(reading_of(rows, options), columns=tuple(table.head.columns))
 
 
 def _ask_about_design(table: Table, rows: Rows, options: Options) -> None:

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from quantlab.counts.parts import Part
 from quantlab.readers.scores import Scoring
-
-Subject = Literal["table", "groups", "left out", "no output"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,8 +16,6 @@ class Reading:
     """By topic, or by class where every class is counted. With neither, one part under the name ""."""
     notes: tuple[str, ...] = ()
     """What was read, in sentences: rows, columns used, the positive class, rows left out and why."""
-    subjects: Mapping[str, Subject] = field(default_factory=dict)
-    """By note, what it is about, for those that a caller may say in its own words."""
     columns: tuple[str, ...] = ()
     """All the columns of a table of rows; empty for matrices and files of counts."""
     answers: Mapping[str, Any] = field(default_factory=dict)
@@ -28,7 +24,6 @@ class Reading:
     """The answers that were "none"."""
     choices: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
     """For arguments that are not column names (`positive`, `truth`, `period`), what they could be."""
-    unused: Mapping[str, str] = field(default_factory=dict)
     scorings: Mapping[str, Scoring] = field(default_factory=dict)
     """For each part that is counted by scores, how they follow from the file's own column."""
     whole: "Reading | None" = None

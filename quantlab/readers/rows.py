@@ -16,7 +16,6 @@ from quantlab.readers.answers import ANSWERS, EVERY_CLASS, OTHER_CLASS, ROLES, S
 from quantlab.readers.classes import Classes, Counted, Values, label_meaning, settle
 from quantlab.readers.dates import ORDERS, PERIODS, are_dates, spacing
 from quantlab.readers.names import read_groups, read_names, read_split, read_topics
-from quantlab.readers.reading import Subject
 from quantlab.readers.roles import Roles
 from quantlab.readers.scores import Scoring, class_scoring, meanings, score_owners, scoring_for, unscaled
 from quantlab.readers.values import (
@@ -53,7 +52,6 @@ class Rows:
     scorings: dict[str, Scoring] = field(default_factory=dict)
     """By class. A class without one is counted by its verdicts."""
     notes: list[str] = field(default_factory=list)
-    subjects: dict[str, Subject] = field(default_factory=dict)
     answers: dict[str, Any] = field(default_factory=dict)
     choices: dict[str, tuple[object, ...]] = field(default_factory=dict)
     ratings: dict[str, FloatArray] = field(default_factory=dict)
@@ -66,11 +64,6 @@ class Rows:
     """Whether the class counted has a name, which it lacks in a file of bare scores."""
     blank: float | None = None
     """The label of a row that has none, where only one class was marked."""
-
-    def about(self, subject: Subject, note: str) -> str:
-        """`note`, with its subject recorded."""
-        self.subjects[note] = subject
-        return note
 
     def frame(self, counted: Counted) -> pd.DataFrame:
         """The table for one class, with columns named as `tally` names its arguments."""
@@ -140,7 +133,7 @@ def understand(table: pd.DataFrame, roles: Roles, options: Options, lines: Float
     elif "count" in columns and "total" in columns:
         what = f"{words.number(weights.sum())} entities"
     size = words.rows(lines.sum(), "line") + " that stand for " if "count" in columns else ""
-    rows.notes.insert(0, rows.about("table", f"Read {size}{what}. Columns used: {used}."))
+    rows.notes.insert(0, f"Read {size}{what}. Columns used: {used}.")
     if len(roles.raters) > 1:
         rows.answers |= {"label": roles.raters, **options.given("combine")}
         rows.choices["combine"] = ANSWERS["combine"].allowed
@@ -184,13 +177,13 @@ def _names(rows: Rows, options: Options) -> None:
         noun = spacing(names) if period == "day" and len(names) > 2 else period or "group"
         start = ", each from its Monday" if period == "week" else ""
         subject = "There are" if len(groups) == 1 else f"Column {name!r} has"
-        rows.notes.append(rows.about("groups", f"{subject} {words.rows(len(names), noun)}{start}."))
+        rows.notes.append(f"{subject} {words.rows(len(names), noun)}{start}.")
         if period:
             rows.answers["period"], rows.choices["period"] = period, tuple(PERIODS)
     if "topic" in columns:
         rows.shared["topic"] = read_topics(table[columns["topic"]], options)
         if none := rows.weights[rows.shared["topic"].isna().to_numpy()].sum():
-            rows.notes.append(rows.about("left out", f"Left out: {words.rows(none)} with no topic."))
+            rows.notes.append(f"Left out: {words.rows(none)} with no topic.")
     if "fold" in columns:
         rows.shared["fold"] = read_names(table[columns["fold"]], "same")
     if "split" in columns and "total" not in columns and options.validation != "":
@@ -331,8 +324,6 @@ def _implied(options: Options) -> Values:
     said = [name for name in options.given("positive", "score_of").values() if name != OTHER_CLASS]
     if EVERY_CLASS in said or options.classes is not None:
         raise InputError("To count every class, the file needs verdicts, or a score column for each class.")
-    if len({class_key(name) for name in said}) == 1 and vocabulary.sign(class_key(said[0])) is None:
-        said.append(f"not {said[0]}")
     return Values("The scores", dict.fromkeys(said, 0))
 
 

@@ -1,6 +1,7 @@
 """Made-up rows in the layouts of published files, and other files of each kind."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -226,3 +227,29 @@ def test_a_column_that_would_not_raises_no_question(columns):
 def test_clusters_of_a_target_with_no_labels_are_asked_about():
     with pytest.raises(ql.AmbiguousInput, match="Pass target_cluster= as one of 'village'"):
         load(NINE_IN_TEN, target=table(village=IN_FIVES, pred=FLAG))
+
+
+# Exports whose columns come from nested records
+
+CONTAINERS = Path(__file__).parents[1] / "readers/files/containers"
+
+
+def test_an_annotation_tools_constant_flag_is_not_the_label():
+    steps = [
+        ("label", "Abusive", "annotations.result.value.choices"),
+        ("flagged", "Abusive", "predictions.result.value.choices"),
+    ]
+    rows = answered(partial(ql.read_predictions, positive="Abusive"), CONTAINERS / "label_studio.json", steps)
+    assert ql.estimate(rows, sampling="random").value == pytest.approx(1 / 3, abs=0.015)
+
+
+def test_a_case_with_several_metrics_is_one_row():
+    steps = [("score", "3 columns", ""), ("flagged", "success", "success")]
+    assert corrected(
+        answered(ql.read_predictions, CONTAINERS / "pooled_metrics.json", steps)
+    ) == pytest.approx(0.5)
+
+
+def test_a_small_matrix_has_a_useful_lower_limit():
+    table = ql.evaluate(ql.read_confusion_matrix(FILES / "metric_interval.txt"), sampling="random")
+    assert table.set_index("metric")["low"]["specificity"] == pytest.approx(0.2836, abs=0.08)

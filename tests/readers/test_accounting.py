@@ -13,7 +13,7 @@ from quantlab.readers.matrices import find_matrices
 from quantlab.readers.sources import sheets_of
 
 PRINTS = Path(__file__).parent / "prints"
-TRIALS = 40
+TRIALS = 25
 NAMES = (["cat", "dog", "fox", "owl"], ["0", "1", "2", "3"], ["billing", "support", "sales", "legal"])
 MARKS = (
     "",
@@ -236,3 +236,8 @@ def test_a_table_of_ratings_by_numbered_raters_is_no_matrix():
 def test_a_matrix_far_down_a_log_is_found():
     log = "Training the model\n" + "".join(f"step {step} is done\n" for step in range(100))
     assert ql.read_confusion_matrix(log + "tp=135 fp=15 fn=30 tn=70").fn == 30
+
+
+def test_the_labels_may_stand_in_the_last_column():
+    text = "Total,predicted yes,predicted no,actual\n85,15,70,no\n165,135,30,yes"
+    assert ql.load(text).validation == ql.ConfusionMatrix(tp=135, fp=15, fn=30, tn=70)

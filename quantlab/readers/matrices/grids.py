@@ -15,6 +15,7 @@ from quantlab.readers.containers.layout import Grid
 from quantlab.readers.containers.nested import columns_of, flatten
 from quantlab.readers.containers.records import CLASS_LISTS, is_row, is_split, lists_in
 from quantlab.readers.limits import MAX_MATRICES
+from quantlab.readers.matrices import axes
 from quantlab.readers.sources import Sheet
 from quantlab.readers.values import UNSAVED, is_number, text_of
 
@@ -101,12 +102,18 @@ def grids_of(sheet: Sheet) -> Iterator[Lines]:
 
 
 def _with_panels(grid: Lines) -> Iterator[Lines]:
-    """The grid; then a small one without a frame's row numbers, and with its side panels moved below."""
+    """The grid; then a small one without a frame's row numbers, with its labels first, and its panels below."""
     yield grid
     if len(grid.cells) > 100:
         return
     if [line[0] for line in grid.cells] == ["", *map(str, range(len(grid.cells) - 1))]:
         yield replace(grid, cells=[line[1:] for line in grid.cells if any(line[1:])])
+    if (
+        len(grid.cells) > 2
+        and len(grid.cells) <= len(grid.cells[0]) + 1
+        and axes.is_axis_name(grid.cells[0][-1])
+    ):
+        yield replace(grid, cells=[[line[-1], *line[:-1]] for line in grid.cells])
     filled = sorted({at for line in grid.cells for at, cell in enumerate(line) if cell})
     edges = [0, *(after for before, after in pairwise(filled) if after > before + 1), MAX_WIDTH]
     if len(edges) > 2:

@@ -36,7 +36,9 @@ def find_entities(finder: Finder) -> bool:
         for name in finder.free
         if only(name, _HOW_MANY | _OF_ROWS | _HITS) and finder.profile(name).numeric
     ]
-    flagged = [name for name in counts if has(name, _HITS)]
+    flagged = [
+        name for name in counts if has(name, _HITS) and tokens(name)[-1] != "no"
+    ]  # As in "predicted no".
     totals = [name for name in counts if not has(name, _HITS)]
     if "total" not in finder.found:
         named = finder.columns("flagged") or flagged
@@ -90,7 +92,8 @@ def find_count(finder: Finder) -> None:
     hinted = [
         name
         for name in (() if "score" in finder.found else whole)
-        if not (has(name, _NUMBERING) or profile(name).binary or _counts_up(profile(name)))
+        if profile(name).full
+        and not (has(name, _NUMBERING) or profile(name).binary or _counts_up(profile(name)))
         and not sample.duplicated([other for other in used if other != name]).any()
     ]
     if finder.found.keys() == {"flagged"} and sample[finder.found["flagged"]].is_unique:

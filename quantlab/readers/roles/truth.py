@@ -35,7 +35,14 @@ def find_label(finder: Finder) -> None:
     doubtful = [name for name in named if name not in means and finder.holds_no_classes(name)]
     names = [name for name in named if name not in means + doubtful]
     names = [name for name in names if len(profile(name).keys) <= MAX_CLASSES] or names
-    names = [name for name in names if profile(name).signed] or names
+    outputs = [profile(name).keys for name in finder.free[:200] if vocabulary.side(name) == "prediction"]
+    alike = [name for name in names if any(len(profile(name).keys & keys) > 1 for keys in outputs)]
+    # Beside a column with the verdicts' own classes, one that never varies is a setting.
+    names = [
+        name
+        for name in names
+        if name in alike or (profile(name).signed and not (alike and profile(name).constant))
+    ] or names
     plain = [name for name in names if vocabulary.names_role_only(name) and not has(name, {"disease"})]
     # "true_sentiment" and "toxicity_label" say of what; "real_estate" and "has_label" are about something else.
     clear = [name for name in names if _OF_SOMETHING.fullmatch(" ".join(tokens(name)))]
@@ -72,7 +79,11 @@ def find_label(finder: Finder) -> None:
 def possible_labels(finder: Finder, *, partly: bool = False) -> list[str]:
     """The columns that could hold labels, whatever their names. With `partly`, only those with blanks."""
     said = {key for name in finder.columns("flagged") for key in finder.profile(name).keys}
-    few = {name: finder.profile(name) for name in finder.free[:50] if finder.profile(name).few}
+    few = {
+        name: finder.profile(name)
+        for name in finder.free[:50]
+        if finder.profile(name).few and not has(name, vocabulary.ABOUT)
+    }
     likely = [name for name, profile in few.items() if profile.pair or len(profile.keys & said) > 1]
     return [name for name in likely if not few[name].full] if partly else likely or list(few)
 

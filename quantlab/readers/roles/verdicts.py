@@ -188,6 +188,7 @@ def ask_for_output(finder: Finder) -> None:
     if len(finder.table) > SAMPLE:
         late = [name for name in free if names_output([name]) and not profile(name).texts]
         finder.choose("score", f"the score, though the first {SAMPLE:,} rows have none", (), late)
+    free = [name for name in free if not (has(name, vocabulary.ABOUT) and profile(name).constant)]
     scores = [
         name for name in free if profile(name).numeric and not profile(name).binary and not role_named(name)
     ]
