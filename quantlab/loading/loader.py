@@ -75,7 +75,7 @@ def load(
 
     Examples
     --------
-    >>> found = load("human,judge\\nspam,spam\\nham,spam\\nham,ham", target="judge\\nham\\nspam\\nham", positive="ham")
+    >>> found = load("human,pred\\nspam,spam\\nham,spam\\nham,ham", target="pred\\nham\\nspam\\nham", positive="ham")
     >>> found.target.counts()
     Counts(flagged=2, total=3)
     """

@@ -28,12 +28,14 @@ from quantlab.readers.sources import Sheet, Source, content, sheets_of
 from quantlab.readers.tables import SAMPLE, Table
 from quantlab.readers.tally_file import read_tally_file
 from quantlab.readers.values import filled
-from quantlab.readers.vocabulary import names_output
+from quantlab.readers.vocabulary import has, names_output
 
 Result = TypeVar("Result")
 
 SHEET_MARK = "quantlab_design"
 """The column that makes a table a labelling sheet."""
+_PROSE = {"text", "sentence", "input", "instruction"}
+"""Such a column with gaps is a remark, and not what tells the items apart."""
 _TRIALS = 30
 """How many readings are tried to see where the choices of one question lead."""
 
@@ -163,6 +165,7 @@ def _ask_about_design(table: Table, rows: Rows, options: Options) -> None:
     open_roles = [role for role in ("weight", "stratum", "cluster") if getattr(options, role) is None]
     head, roles, is_long = table.head, rows.roles, rows.sums is not None
     names = [name for name in candidates(head) if name not in roles.names and role_named(name) in open_roles]
+    names = [name for name in names if not (has(name, _PROSE) and head[name].hasnans)]
     if not (names := [name for name in names if role_named(name) == "weight" or not head[name].is_unique]):
         return
     again = is_long and roles.raters and any(role_named(name) != "weight" for name in names)

@@ -253,3 +253,8 @@ def test_a_case_with_several_metrics_is_one_row():
 def test_a_small_matrix_has_a_useful_lower_limit():
     table = ql.evaluate(ql.read_confusion_matrix(FILES / "metric_interval.txt"), sampling="random")
     assert table.set_index("metric")["low"]["specificity"] == pytest.approx(0.2836, abs=0.08)
+
+
+def test_the_names_of_systems_are_no_verdicts():
+    with pytest.raises(ql.AmbiguousInput, match="verdict"):
+        load(NINE_IN_TEN, target=table(id=range(300), system=said(SOME, "a", "b")))

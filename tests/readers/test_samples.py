@@ -93,7 +93,7 @@ def test_groups_keep_their_names(group, key):
 def test_errors_are_asked_about_and_reported():
     path = FILES / "predictions/judge_errors.csv"
     found = answered(ql.read_predictions, path, [("unclear", "3 values.*NOT_PARSABLE.*ERROR", "leave out")])
-    assert (found.total, found.left_out) == (37, {"with no verdict": 3})
+    assert (found.total, found.with_output.total, found.left_out) == (40, 37, {})
     as_negative = ql.read_predictions(path, unclear="negative")
     assert (as_negative.total, as_negative.counts().flagged) == (40, found.counts().flagged)
 

@@ -115,7 +115,7 @@ def test_scores_that_begin_late_are_asked_about(tmp_path):
     path = streamed(pd.DataFrame({"label": 1, "score": [np.nan] * SAMPLE + [0.7]}), "parquet", tmp_path)
     with pytest.raises(ql.AmbiguousInput, match="first 20,000 rows have none"):
         ql.read_predictions(path)
-    assert ql.read_predictions(path, score="score").total == 1
+    assert ql.read_predictions(path, score="score").with_output.total == 1
 
 
 @pytest.mark.parametrize("form", SAVE)

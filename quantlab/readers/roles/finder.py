@@ -148,7 +148,7 @@ class Finder:
         numbered = [name for name in names if name[-1:].isdigit()]
         raters = [",".join(numbered if len(numbered) > 1 else names)] if role == "label" else []
         if raters:
-            question += " Several, with commas between, are raters."
+            question += " It may be several, one for each rater."
         return AmbiguousInput(question, role, (*names, *raters, *([""] if optional else [])))
 
     def either_side(self) -> list[str]:

@@ -17,7 +17,7 @@ from quantlab.readers.vocabulary import class_key, has, names_output, only, toke
 
 _VAGUE = frozenset({"margin", "decision", "odds"})
 _OF_MODELS = vocabulary.PREDICTION | {"function", "value", "svm", "log"}
-_OF_JUDGES = frozenset({"model", "judge", "llm", "classifier", "name"})
+_OF_JUDGES = frozenset({"model", "system", "judge", "llm", "classifier", "name"})
 _OF_CLASSES = frozenset({"class", "category", "classification"})
 _PIPELINES = re.compile(r"LABEL_\d+|POSITIVE|NEGATIVE|NEUTRAL")
 _PERFECT = 50
