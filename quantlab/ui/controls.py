@@ -1,6 +1,7 @@
 """Controls whose value lives in the URL under `key`. Users' links depend on the keys and option values."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal, TypeVar, overload
 
 import streamlit as st
@@ -10,7 +11,6 @@ from quantlab.ui import fields, links, scripts, settings, show
 
 T = TypeVar("T")
 N = TypeVar("N", int, float)
-Style = Literal["radio", "select", "buttons"]
 Unit = Literal["share", "whole", "number"]
 
 TPR = "True positive rate (α, recall)"
@@ -52,14 +52,13 @@ def _offered(label: str, key: str, default: T, parse: Callable[[str], T], names:
     return setting(key, default, parse, label=label, allowed="" if lapsed else allowed)
 
 
-def _draw(widget: Callable[..., Any], label: str, key: str, value: T, shown: str, **options: Any) -> T:
-    name = f"setting_{key}"
-    if name not in st.session_state or settings.encode(st.session_state[name]) != settings.encode(value):
-        st.session_state[name] = value
-    widget(label, key=name, on_change=lambda: settings.put(key, st.session_state[name]), **options)
+def _bound(key: str, value: object) -> dict[str, Any]:
+    return fields.bound(f"setting_{key}", value, partial(settings.put, key))
+
+
+def _record(label: str, shown: str) -> None:
     if shown:
         show.record("setting", f"{label}: {shown}")
-    return value
 
 
 def _within(kind: type[N], low: float, high: float) -> Callable[[str], N]:
@@ -98,7 +97,7 @@ def _slider(
     }
     scripts.mount("slider", f"slider_{key}_{len(ends)}", data, **options)
     spelt = (f"{100 * end:.6g}%" if unit == "share" else f"{end:,.15g}" for end in ends)
-    show.record("setting", f"{label}: {' to '.join(spelt)}")
+    _record(label, " to ".join(spelt))
 
 
 def _even(low: float, high: float, step: float) -> list[float]:
@@ -153,16 +152,9 @@ def number(label: str, key: str, default: N, *, low: float = 0, high: float = 10
     kind = type(default)
     value: N = _number(label, key, default, kind, low, high)
     options = ({} if kind is int else {"format": "%g"}) | options
-    return _draw(
-        st.number_input,
-        label,
-        key,
-        value,
-        f"{value:,.12g}",
-        min_value=kind(low),
-        max_value=kind(high),
-        **options,
-    )
+    st.number_input(label, kind(low), kind(high), value, **_bound(key, value), **options)
+    _record(label, f"{value:,.12g}")
+    return value
 
 
 def optional_number(
@@ -182,8 +174,7 @@ def optional_number(
     )
     if not fields.parsed(label, key, "" if value is None else f"{value:.15g}", parse, keep, **options):
         raise show.Waiting(f"Mend “{label}”, and the answer follows.")
-    if value is not None:
-        show.record("setting", f"{label}: {value:,.15g}")
+    _record(label, "" if value is None else f"{value:,.15g}")
     return value
 
 
@@ -192,7 +183,9 @@ def toggle(label: str, key: str, default: bool = False, **options: Any) -> bool:
     value = setting(
         key, default, lambda text: bool(["no", "yes"].index(text)), label=label, allowed="yes or no"
     )
-    return _draw(st.toggle, label, key, value, settings.encode(value), **options)
+    st.toggle(label, value, **_bound(key, value), **options)
+    _record(label, settings.encode(value))
+    return value
 
 
 @overload
@@ -200,25 +193,14 @@ def choice(label: str, key: str, titles: Mapping[str, str], default: str, **opti
 @overload
 def choice(label: str, key: str, titles: Mapping[str, str], default: None, **options: Any) -> str | None: ...
 def choice(
-    label: str,
-    key: str,
-    titles: Mapping[str, str],
-    default: str | None,
-    *,
-    style: Style = "radio",
-    **options: Any,
+    label: str, key: str, titles: Mapping[str, str], default: str | None, **options: Any
 ) -> str | None:
     """One of `titles`, which maps each value to its words. With no default, None until the user picks."""
     names = list(titles)
     value = _offered(label, key, default, lambda text: names[names.index(text)], names)
-    widgets: dict[Style, tuple[Callable[..., Any], dict[str, Any]]] = {
-        "radio": (st.radio, {"index": None if default is None else 0}),
-        "select": (st.selectbox, {"index": None if default is None else 0}),
-        "buttons": (st.segmented_control, {"required": True, "wrap": True}),
-    }
-    widget, extra = widgets[style]
-    shown = titles.get(value or "", "")
-    return _draw(widget, label, key, value, shown, options=names, format_func=titles.get, **extra, **options)
+    fields.choice(label, f"setting_{key}", titles, value, partial(settings.put, key), **options)
+    _record(label, titles.get(value or "", ""))
+    return value
 
 
 def choices(
@@ -229,8 +211,9 @@ def choices(
     value = setting(key, list(default), lambda text: [name for name in names if name in text.split(",")])
     if unknown := [name for name in text.split(",") if name and name not in names]:
         about_link(label, text, f"that list has no {words.listed(unknown)}. The rest is used.")
-    shown = ", ".join(titles[name] for name in value)
-    return _draw(st.multiselect, label, key, value, shown, options=names, format_func=titles.get, **options)
+    st.multiselect(label, names, value, titles.__getitem__, **_bound(key, value), **options)
+    _record(label, ", ".join(titles[name] for name in value))
+    return value
 
 
 def preset(label: str, values: Mapping[str, object], **options: Any) -> None:

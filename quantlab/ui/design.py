@@ -203,6 +203,8 @@ def ask(
         if why and not answered:  # Open forms would push the page's answer off the screen.
             tab.workspace().way = None
 
+    if answered and "captions" in options:  # On one line, it leaves the files' cards on the first screen.
+        options = {"horizontal": True}
     if is_open(data) or (why and not answered):
         with data.strip.questions:
             fields.choice(f"**{question}**", name, titles, answer, keep, **options)

@@ -1,7 +1,7 @@
 """Widgets that show a value of the model, and report only what the user does to it."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -11,7 +11,7 @@ from quantlab.ui import settings, show
 Keep = Callable[[Any], object]
 
 
-def _bound(name: str, value: object, keep: Keep) -> dict[str, Any]:
+def bound(name: str, value: object, keep: Keep) -> dict[str, Any]:
     """A widget's key and callback. When the model changes from elsewhere, a new key gives a new widget.
 
     Writing to the old widget would race with the browser, whose stale value would then pass for the user's.
@@ -63,12 +63,12 @@ def parsed(
 def text(label: str, name: str, value: str, keep: Keep, *, lines: bool = False, **options: Any) -> None:
     """A box for text."""
     widget: Callable[..., Any] = st.text_area if lines else st.text_input
-    widget(label, value=value, **_bound(name, value, keep), **options)
+    widget(label, value=value, **bound(name, value, keep), **options)
 
 
 def tick(label: str, name: str, value: bool, keep: Keep, **options: Any) -> None:
     """A check box."""
-    st.checkbox(label, value=value, **_bound(name, value, keep), **options)
+    st.checkbox(label, value=value, **bound(name, value, keep), **options)
 
 
 def choice(
@@ -78,13 +78,13 @@ def choice(
     value: Any,
     keep: Keep,
     *,
-    style: str = "radio",
+    style: Literal["radio", "select", "buttons"] = "radio",
     **options: Any,
 ) -> None:
     """One of `titles`, as "radio", "select" or "buttons". All but "select" render the titles as Markdown."""
     values = list(titles)
     value = value if value in values else None
-    options |= _bound(name, value, keep) | {"options": values, "format_func": titles.get}
+    options |= bound(name, value, keep) | {"options": values, "format_func": titles.get}
     if style == "buttons":
         st.segmented_control(label, default=value, required=True, wrap=True, **options)
         return

@@ -13,6 +13,7 @@ from quantlab.counts.parts import Part
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.examples import EXAMPLES
 from quantlab.loading import File, Loaded, load, try_load
+from quantlab.loading.loader import NoLabels
 from quantlab.readers.answers import AS_NAMED, EVERY_CLASS, OTHER_CLASS
 from quantlab.ui import fields, links, settings, show, snippets, strip, tab, tab_store
 from quantlab.ui.data import Data
@@ -195,6 +196,8 @@ def _wait(data: Data, own: UserData, problem: InputError | None) -> None:
     if problem:
         name = f"{upload.name}: " if upload and upload.name not in str(problem) else ""
         show.error(f"{name}{problem}")
+    if upload and isinstance(problem, NoLabels):
+        questions.offer_to_count(own, upload)
 
 
 def _on_show(data: Data, *, classes: bool = False, systems: bool = False) -> Data:

@@ -36,6 +36,9 @@ def test_back_and_reload_return_to_the_page_as_it_was_left(visitor, files):
     assert visitor.click("Operating point").back().answer == left
     assert visitor.reload().answer == left and "scored_a.csv" in visitor.strip
 
+    chosen = visitor.click("Plan labels").page.get_by_role("radio", name="90%", exact=True)
+    assert chosen.is_checked(), "a setting that pages share shows its value on each"
+
     recommended = visitor.open("operating_point", prevalence="0.05,0.15", n=500, example="editorials").answer
     assert "0.54" in recommended
     assert "at threshold 0.54" in visitor.click("Get a corrected share at threshold 0.54").answer

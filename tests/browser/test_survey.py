@@ -29,7 +29,9 @@ def test_the_page_its_python_and_the_command_line_agree(visitor, cli, tmp_path, 
     exec(code, {"print": results.append})
     assert [results[0].value, results[0].low, results[0].high] == pytest.approx(numbers)
 
-    bare = ql.estimate(ql.tally(rows, flagged="prediction", label="label", weight=False, cluster=False), sampling="random")
+    bare = ql.estimate(
+        ql.tally(rows, flagged="prediction", label="label", weight=False, cluster=False), sampling="random"
+    )
     assert numbers[0] > bare.high and numbers[2] - numbers[1] > 1.5 * (bare.high - bare.low)
     ill = rows[rows.label.eq(1).fillna(False)]
     sensitivity = (ill.survey_weight * ill.prediction).sum() / ill.survey_weight.sum()

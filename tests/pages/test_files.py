@@ -1,6 +1,7 @@
 """Where the user puts a file says what it is for, and nothing that they gave is lost."""
 
 import gc
+import io
 import re
 
 import numpy as np
@@ -111,15 +112,22 @@ def test_any_columns_can_be_made_raters_and_averaged(page, give):
     assert python_on(page)[0].value == pytest.approx(expected)
 
 
-def test_matrices_come_as_a_file_for_each_topic(page, give):
+@pytest.mark.parametrize("form", ["file", "tab"])
+def test_matrices_come_as_a_file_or_a_tab_for_each_topic(page, give, form):
     matrices = {"pay": (90, 10, 10, 90), "safety": (70, 5, 30, 95)}
-    for topic, cells in matrices.items():
-        give(page, "tp,fp,fn,tn\n" + ",".join(map(str, cells)), f"{topic}.csv")
-    give(
-        press(page, TOGETHER),
-        "topic,flagged\n" + "pay,1\npay,0\nsafety,1\nsafety,0\nsafety,0\n" * 50,
-        zone="target",
-    )
+    tables = {
+        topic: pd.DataFrame([cells], columns=["tp", "fp", "fn", "tn"]) for topic, cells in matrices.items()
+    }
+    if form == "file":
+        for topic, table in tables.items():
+            give(page, table, f"{topic}.csv")
+        press(page, TOGETHER)
+    else:
+        with pd.ExcelWriter(book := io.BytesIO()) as writer:
+            for topic, table in tables.items():
+                table.to_excel(writer, sheet_name=topic, index=False)
+        upload(page, "matrices.xlsx", book.getvalue())
+    give(page, "topic,flagged\n" + "pay,1\npay,0\nsafety,1\nsafety,0\nsafety,0\n" * 50, zone="target")
     chosen(page, "separate")
     for (topic, cells), total in zip(matrices.items(), (100, 150), strict=True):
         matrix = ql.ConfusionMatrix(**dict(zip(("tp", "fp", "fn", "tn"), cells, strict=True)))
@@ -140,6 +148,22 @@ def test_rows_put_in_the_wrong_zone_can_be_moved(page, give):
     give(give(page, ROWS), MATRIX, "matrix.csv")
     say(press(press(page, TOGETHER), "Change"), "Use it as", "target")
     assert "flagged 50.0% of 100 rows" in answers(chosen(page, "separate"))[0]
+
+
+def test_rows_with_no_labels_in_the_labels_zone_are_counted_only_if_the_user_says_so(page, give):
+    assert "no true labels" in give(page, ROWS).error[0].value
+    give(press(page, "count its rows"), MATRIX, "matrix.csv")
+    assert "flagged 50.0% of 100 rows" in answers(chosen(page, "separate"))[0]
+
+
+def test_a_sheet_adds_to_the_labels_in_the_file_that_it_was_drawn_from(page, give):
+    rows, truth = simulated(0.2, 2000, 200).assign(item=range(2000)), simulated(0.2, 2000, 2000)["label"]
+    follow(chosen(give(page, rows), "random"), "plan_labels", goal="budget", budget=100)
+    (plan,) = python_on(page)
+    sheet = ql.load("rows.csv").draw(plan)
+    give(page, sheet.assign(label=truth[sheet["item"].astype(int)].to_numpy()), "sheet.csv")
+    assert f"from {200 + len(sheet)} labels" in answers(page)[1]
+    assert (strip(page)["Your data"], strip(page)["Rows to count"]) == ("sheet.csv", "rows.csv")
 
 
 def test_typed_numbers_and_files_set_each_other_aside(app, give):

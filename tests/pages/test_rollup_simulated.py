@@ -1,5 +1,6 @@
 import pytest
 
+from quantlab.simulation import rollup_studies
 from quantlab.ui.rollup.simulated import VIEWS
 from tests.pages.shown import drawn, figures, report
 from tests.pages.user import answers
@@ -16,6 +17,17 @@ from tests.pages.user import answers
 def test_each_picture_of_the_simulation(app, view, settings):
     page = app("rollup", view=view, **settings)
     assert "simulated companies" in answers(page)[0] and (figures(page) or drawn(page, "companies"))
+
+
+def test_the_largest_simulation_that_a_link_can_ask_for_fits_few_paragraphs(app, monkeypatch):
+    fitted, ask = [], rollup_studies.ask
+    monkeypatch.setattr(
+        rollup_studies,
+        "ask",
+        lambda matrix, counts, **how: fitted.append(counts.total.sum()) or ask(matrix, counts, **how),
+    )
+    page = app("rollup", companies=100_000, longest=1000, exponent=0, view="correlation")
+    assert figures(page) and 0 < sum(fitted) < 500_000  # One whole universe has 50 million.
 
 
 def test_the_opening_picture_holds_the_sentences_companies(app):

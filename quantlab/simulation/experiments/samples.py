@@ -57,7 +57,7 @@ def with_truth(study: Study, rng: np.random.Generator) -> tuple[Study, Notes]:
         )
     notes.append(
         f"The labelled rows were split at random: {words.number(validation.total)} for the methods to learn "
-        f"from and {words.number(rest.total)} to score them on. So the sampling is 'random'."
+        f"from and {words.number(rest.total)} to score them on. So they count as drawn at random."
     )
     study = replace(study, validation=validation, target=rest, sampling="random", design=Random(), bands=None)
     return study, tuple(notes)

@@ -49,10 +49,15 @@ def about_a_file(own: UserData, upload: Upload, asked: AmbiguousInput, report: F
     samples = {name: _some_of(head[name]) for name in asked.choices if name in head}
     _control(asked, partial(_answer, upload, asked.argument), samples)
     if asked.argument == "label" and upload.purpose == "validation":
-        st.button("It has no true labels: count its rows", on_click=own.move, args=(upload, "target"))
+        offer_to_count(own, upload)
     if asked.argument in ("positives", "negatives"):
         st.button("I do not know: take the rates as exact", on_click=_answer, args=(upload, "exact", True))
     raise show.Waiting
+
+
+def offer_to_count(own: UserData, upload: Upload) -> None:
+    """For a file that was put where the labels go."""
+    st.button("It has no true labels: count its rows", on_click=own.move, args=(upload, "target"))
 
 
 def _some_of(cells: Iterable[object]) -> str:
