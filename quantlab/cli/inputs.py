@@ -88,9 +88,8 @@ def read_files(args: argparse.Namespace, files: Sequence[File], **more: Any) -> 
                 f"{name} is no labelling sheet, or has lost its column {SHEET_MARK!r}. Every file after --earlier "
                 "is taken for a sheet, so give TARGET before that flag."
             )
-    answers = (
-        reading_answers(args) | sheet_answers(args) | {"only": getattr(args, "only", None), "texts": False}
-    )
+    answers = reading_answers(args) | sheet_answers(args)
+    answers.update(only=getattr(args, "only", None), texts=False)
     answers |= {f"target_{name}": value for name, value in reading_answers(args, "target").items()}
     try:
         found = load_files(files, progress=progress_bar, **answers | more)

@@ -121,7 +121,8 @@ def given_files(sources: Any, purpose: Purpose | None = None) -> list[File]:
     if file.purpose not in (None, *get_args(Purpose)):
         raise InputError(f"purpose must be one of {words.listed(get_args(Purpose))}, not {file.purpose!r}.")
     is_stream = hasattr(file.source, "read") and not isinstance(file.source, pd.DataFrame)
-    name = file.name or str(as_path(file.source) or (getattr(file.source, "name", "") if is_stream else ""))
+    own_name = getattr(file.source, "name", "") if is_stream else as_path(file.source)
+    name = file.name or str(own_name or "")
     changes: dict[str, Any] = {"name": name, "purpose": file.purpose or purpose}
     changes["source"] = content(file.source) if is_stream else file.source
     return [file if all(changes[key] is getattr(file, key) for key in changes) else replace(file, **changes)]

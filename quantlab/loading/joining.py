@@ -83,7 +83,7 @@ def _keys_of_rows(found: Assembled, labels: pd.DataFrame, options: Options) -> p
             _are_ids(unique),
             _are_ids(both),
         )
-        fitting = columns_named(table, "id", options.id) or next(filter(None, tiers), [])
+        fitting = list(columns_named(table, "id", options.id)) or next((t for t in tiers if t), [])
         if not fitting:
             raise InputError("To join labels, the rows need an id, in a column that the labels have too.")
         fitting = keys.called(fitting, keys.PROMPT[:2]) or fitting

@@ -124,9 +124,11 @@ class Loaded:
         if self.rows is None or self.counted is None:
             raise InputError("A sheet is drawn from the rows themselves. Give their file.")
         if self.filled is None:
-            return draw_sheet(self.rows, plan, only=only or self.only, **self.counted.settled | options)
-        earlier = {"earlier": [self.filled]} if isinstance(plan, int) else {}
-        return draw_sheet(self.rows, plan, **earlier | {"same_target": True} | options)
+            options = {"only": only or self.only, **self.counted.settled, **options}
+        else:
+            earlier = {"earlier": [self.filled]} if isinstance(plan, int) else {}
+            options = {"same_target": True, **earlier, **options}
+        return draw_sheet(self.rows, plan, **options)
 
     def blind_sheet(self, prompts: int, only: str | None = None, **options: Any) -> pd.DataFrame:
         """The answers of every system to some more prompts, without the system or the judge's output."""

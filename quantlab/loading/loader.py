@@ -255,7 +255,8 @@ def _from_sheets(
     loaded: Loaded, sheets: Sequence[Opened], side: Side | None, shared: Mapping[str, Any]
 ) -> None:
     """Sheets know how their target was read, so only what regroups it or contradicts them matters of the answers."""
-    how = {"tab": shared.get("sheet")} | {name: shared[name] for name in _OF_A_SHEET if name in shared}
+    how: dict[str, Any] = {"tab": shared.get("sheet")}
+    how |= {name: shared[name] for name in _OF_A_SHEET if name in shared}
     own = [{name: each.answers[name] for name in _OF_A_SHEET if name in each.answers} for each in sheets]
     said = {**shared, **(side.own if side else {})}
     answers = {k: v for k, v in said.items() if k not in (*OF_THE_LOADER, "blank", "sheet", "thresholds")}
@@ -279,7 +280,7 @@ def _from_sheets(
                 read.append(read_sheet(sheet.source, loaded.rows, **how | its, **answers))
         return read
 
-    vouched = {"same_target": any(each.get("same_target") for each in (how, *own))}
+    vouched: dict[str, Any] = {"same_target": any(each.get("same_target") for each in (how, *own))}
     sources = each_alone() if any(own) else [sheet.source for sheet in sheets]
     with sheets[-1].blamed():
         try:

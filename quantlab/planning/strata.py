@@ -108,7 +108,7 @@ def _by_weight(rows: Tally, expected: Expected, whole: Strata) -> Strata:
     variance, mass = (
         np.bincount(band, rows.mass * x, len(names)) for x in ((means * (1 - means)).mean(0), 1)
     )
-    factors: FloatArray = np.round(np.sqrt(ratio(variance, mass, empty=0.0) + LEAST_VARIANCE), 3)
+    factors = np.sqrt(ratio(variance, mass, empty=0.0) + LEAST_VARIANCE).round(3).astype(float)
     return replace(whole, bands=bands, band_factors=tuple(factors.tolist()), factor=factors[band])
 
 

@@ -143,7 +143,7 @@ def with_all_classes(reading: Reading, whole: Reading | None) -> Reading:
             offered = map(str, reading.choices.get("positive", ()))
             name = max((each for each in offered if f": {key}".endswith(f": {each}")), key=len, default=key)
             topic = key.removesuffix(name).removesuffix(": ")
-        parts[key] = _joined(part, kept and kept.parts.get(topic), name)
+        parts[key] = _joined(part, kept.parts.get(topic) if kept else None, name)
     return replace(reading, parts=parts, whole=kept)
 
 

@@ -128,7 +128,7 @@ def by_rates(scenario: Scenario) -> pd.DataFrame:
 
 def fitted_universes(scenario: Scenario) -> tuple[int, int]:
     """How many runs `by_correlation` fits at each correlation, and of how many companies, so that it is quick."""
-    affordable = _FITTED_PARAGRAPHS / max(scenario.lengths @ scenario.length_chances, 1)
+    affordable = _FITTED_PARAGRAPHS / max(float(scenario.lengths @ scenario.length_chances), 1)
     companies = int(min(scenario.companies, _FITTED_COMPANIES, affordable))
     return int(np.clip(affordable // _FITTED_COMPANIES, 1, 8)), companies
 

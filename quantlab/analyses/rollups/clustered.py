@@ -37,7 +37,7 @@ def clustered(study: Study, entities: Entities) -> EntityFit:
     chunks = np.array_split(patterns.rows, len(patterns.rows) // 10_000 + 1)
     chance = np.concatenate([Mixture(seen._replace(rows=rows), best).chance for rows in chunks])
     value = float(chance @ patterns.count)
-    off = value - model(best).positives  # The search may have had only a sample of the patterns.
+    off = value - float(model(best).positives)  # The search may have had only a sample of the patterns.
     low, high = limit(with_misled, misled, -1, z), limit(with_floor, spread, 1, z)
     interval = entities.share(value, low + off, high + off)
     return EntityFit(Limits(interval), "clustered", ASSUMPTION, probability=chance[patterns.of_entity])
@@ -81,7 +81,7 @@ def limit(model: Model, best: FloatArray, side: int, z: float) -> float:
 
     reached = model(np.stack([best, start, _minimum(goals, start, scale)]))
     distance = (side * (reached.positives - reached.positives[0])).max()
-    variance = (reached.chance * (1 - reached.chance) @ reached.seen.count).max()
+    variance = (reached.chance * (1 - reached.chance) @ reached.seen.entities).max()
     return float(reached.positives[0] + side * np.sqrt(distance**2 + z**2 * variance))
 
 

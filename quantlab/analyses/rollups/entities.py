@@ -112,7 +112,7 @@ def count_entities(
         joined = _with_labels(rows, labelled, target.group_positions(validation.groups))
     if joined is not None:
         rows = labelled = joined
-    seen = labelled[:, :UNLABELLED].any((0, 1))
+    seen = np.asarray(labelled[:, :UNLABELLED].any((0, 1)))
     if not study.design.from_target:  # Rates for the two verdicts carry over, and nothing else does.
         seen = np.array([False, True, True])
     return Entities(

@@ -45,8 +45,8 @@ class Observations(NamedTuple):
 
     rows: FloatArray
     weight: FloatArray
-    count: FloatArray
-    """The target's entities."""
+    entities: FloatArray
+    """The number of the target's entities with each pattern."""
     at_least: int
     longest: float
 
@@ -68,7 +68,7 @@ def observations(entities: Entities, from_target: bool) -> Observations:
     outputs_hidden[..., 0] = labelled.sum(-1)
     given = without_labels(labelled) if from_target else outputs_hidden
     target, count, _ = entities.patterns.thinned(MAX_PATTERNS)
-    evidence = MAX_EVIDENCE / max(entities.count @ (entities.flagged > 0), MAX_EVIDENCE)
+    evidence = MAX_EVIDENCE / max(float(entities.count @ (entities.flagged > 0)), MAX_EVIDENCE)
     rows = np.concatenate([target, without_labels(target), labelled, given])
     weight = np.concatenate([0 * count, evidence * count, drawn / step, -drawn / step])
     merged = Patterns.of(rows, np.pad(count, (0, len(rows) - len(count))))
@@ -131,7 +131,7 @@ class Mixture:
     @property
     def positives(self) -> FloatArray:
         """The expected number of positive entities."""
-        return self.chance @ self.seen.count
+        return self.chance @ self.seen.entities
 
 
 def onward_shares(rows: FloatArray) -> FloatArray:

@@ -153,8 +153,10 @@ class Question:
             if self.scope == "population":
                 fit = widening.for_population(fit, self.entities, self.study.confidence_level)
         estimate = as_estimate(fit, self.study, self.entities.raw)
+        of_estimate = {each.name: getattr(estimate, each.name) for each in fields(estimate)}
+        of_estimate["scope"] = self.scope
         return Rollup(
-            **{each.name: getattr(estimate, each.name) for each in fields(estimate)} | {"scope": self.scope},
+            **of_estimate,
             at_least=self.entities.at_least,
             universe=self.entities.universe,
             is_range=fit.is_range,
@@ -179,8 +181,8 @@ class Question:
         elif method == "small-area":
             fit = replace(self._fit("clustered"), method=method)
         elif self.entities.labelled[:, UNSURE].any():
-            either = (self._solve(method, self.entities.with_unsure_as(label)) for label in (0, 1))
-            fit = widening.for_unsure_labels(*either, self.entities)
+            negative, positive = (self._solve(method, self.entities.with_unsure_as(y)) for y in (0, 1))
+            fit = widening.for_unsure_labels(negative, positive, self.entities)
         else:
             fit = self._solve(method, self.entities)
         return self._fits.setdefault(method, fit)

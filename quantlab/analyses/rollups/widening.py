@@ -37,11 +37,14 @@ def for_unknown_rows(fit: EntityFit, entities: Entities) -> EntityFit:
     """A fit takes the rows at level 0 as negative. For the upper limit, they make their entities positive."""
     unknown = entities.rows[:, UNLABELLED, 0]
     probability = np.where((unknown > 0) & entities.possible, 1.0, fit.probability)
-    gap = entities.count @ (probability - fit.probability)
+    gap = float(entities.count @ (probability - fit.probability))
     if not gap:
         return fit
     interval = entities.share(*np.array(fit.interval) * entities.universe + gap)
-    details = {"rows": words.rows(entities.count @ unknown), "gap": words.points(gap / entities.universe)}
+    details = {
+        "rows": words.rows(float(entities.count @ unknown)),
+        "gap": words.points(gap / entities.universe),
+    }
     doubts = (Diagnostic(RollupCode.UNKNOWN_ROWS, details),)
     return spanning(fit, replace(fit, joint=Limits(interval), probability=probability, diagnostics=doubts))
 
@@ -56,6 +59,5 @@ def for_population(fit: EntityFit, entities: Entities, confidence_level: float) 
     below, above = np.sqrt(
         np.square([share.below, share.above]) + part * np.square([drawn.below, drawn.above])
     )
-    return replace(
-        fit, joint=Limits(Interval(share.value, max(share.value - below, 0), min(share.value + above, 1)))
-    )
+    low, high = np.clip([share.value - below, share.value + above], 0, 1)
+    return replace(fit, joint=Limits(Interval(share.value, low, high)))

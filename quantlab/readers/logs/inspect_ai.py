@@ -72,7 +72,8 @@ def _log(header: dict[str, Any], samples: list[Sample]) -> Log:
     if not samples:
         raise InputError("The log has no samples. Run Inspect again without --no-log-samples.")
     status = header.get("status", "started")
-    run, warnings = header["eval"], ()
+    run = header["eval"]
+    warnings: tuple[str, ...] = ()
     config = run.get("config") or {}
     if status != "success":
         planned = (run.get("dataset") or {}).get("sample_ids")

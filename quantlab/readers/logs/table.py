@@ -75,7 +75,7 @@ def _chosen(
     return choices[0] if answer is None else answer
 
 
-def _of_task(samples: Sequence[Sample], found: Assembled, answer: str | None) -> Sequence[Sample]:
+def _of_task(samples: list[Sample], found: Assembled, answer: str | None) -> list[Sample]:
     tasks = list(dict.fromkeys(each.task for each in samples))
     if len(tasks) == 1 and answer in (None, EVERY_TASK):
         return samples

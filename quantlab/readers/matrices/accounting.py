@@ -55,9 +55,7 @@ def sorted_out(
         [at for at, name in enumerate(axis) if name in on_both or (name and not is_margin(name))]
         for axis in names
     ]
-    shared = axes.shared_classes(
-        *([axis[at] for at in ats] for axis, ats in zip(names, plain, strict=True)), loosely
-    )
+    shared = axes.shared_classes([down[at] for at in plain[0]], [across[at] for at in plain[1]], loosely)
     if shared is None:
         return None
     core = [[ats[at] for at in found] for ats, found in zip(plain, shared, strict=True)]
@@ -137,7 +135,8 @@ def accounted(found: Sequence[Found], options: Options) -> list[tuple[Found, Flo
     result, start = [], 0
     for each, grid in zip(found, grids, strict=True):
         where = f" for {each.topic or each.threshold!r}" if len(found) > 1 else ""
-        block, start = values[start : start + grid.size].reshape(grid.shape), start + grid.size
+        block: np.ndarray = values[start : start + grid.size].reshape(grid.shape)
+        start += grid.size
         each, block = _without_extra(*_with_every_count(each, block, options, answers), options)
         _check(each, block, where)
         result.append((each, block[:-1, :-1]))

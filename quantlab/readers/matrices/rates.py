@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -85,11 +85,11 @@ def in_text(text: str) -> Rates | None:
         for name, each in said.items()
     )
     rates = {}
-    for (name, complement), ((form, _, marked), *_) in said.items():
+    for (kind, complement), ((form, _, marked), *_) in said.items():
         rate = _rate(
-            form, values[name, complement] / (100 if (marked or percent) and form != "fraction" else 1), z
+            form, values[kind, complement] / (100 if (marked or percent) and form != "fraction" else 1), z
         )
-        rates[name] = rate._replace(value=1 - rate.value) if complement else rate
+        rates[kind] = rate._replace(value=1 - rate.value) if complement else rate
     fits = all(0 <= rate.value <= 1 for rate in rates.values())
     return rates if fits and "tpr" in rates and len(rates) > 1 else None
 
@@ -113,7 +113,8 @@ def matrix_of_rates(rates: Rates, options: Options) -> tuple[ConfusionMatrix, st
     by_precision = "fpr" not in rates
     if options.exact and not by_precision:
         return ConfusionMatrix.from_rates(tpr=rates["tpr"].value, fpr=rates["fpr"].value, exact=True), ""
-    sizes, notes = {}, {}
+    sizes: dict[str, Any] = {}
+    notes = {}
     for name, kind, rate in (("positives", "positive", "tpr"), ("negatives", "negative", "fpr")):
         _, own, form = rates.get(rate, Rate(0))
         given = checked_number(name, getattr(options, name)) if options.given(name) else None

@@ -56,7 +56,8 @@ def with_sizes(reading: Reading, sizes: Sizes, block: FloatArray, options: Optio
     def target(part: str) -> Tally:
         if classes := reading.answers.get("classes"):
             named = {class_key(name): name for name in classes}
-            return tally(flagged=[named.get(key) for key in keys], count=rows.count, classes=classes)
+            flagged = np.array([named.get(key) for key in keys], dtype=object)
+            return tally(flagged=flagged, count=rows.count, classes=classes)
         positive = reading.answers["positive"]
         return tally(
             flagged=keys == class_key(part if positive == EVERY_CLASS else positive), count=rows.count

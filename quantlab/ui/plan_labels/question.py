@@ -91,8 +91,13 @@ def ask() -> Request:
 
 def _of_pilot(data: Data | None) -> Request:
     inputs = design_panel(panel.with_both_sides(data) if data else panel.data_panel())
-    sides = {"validation": inputs.validation, "target": inputs.target}
-    return Request(**sides, options=inputs.options, data=inputs.data, code=inputs.loading)
+    return Request(
+        validation=inputs.validation,
+        target=inputs.target,
+        options=inputs.options,
+        data=inputs.data,
+        code=inputs.loading,
+    )
 
 
 def _goal(request: Request) -> dict[str, Any]:
@@ -151,7 +156,8 @@ def _of_rows(data: Data) -> Request:
     request = Request(target=rows, options={}, data=data, code=data.code)
     if not isinstance(rows, Tally):
         return replace(request, options=_rates())
-    is_share, options = rows.outcome == "share", {}
+    is_share = rows.outcome == "share"
+    options: dict[str, Any] = {}
     if is_share and not rows.has_probabilities:
         options["threshold"] = _threshold()
     if 0 < rows.labels < rows.total and _is_pilot(rows):
