@@ -134,7 +134,9 @@ def labelled_rows(population: ConfusionMatrix, design: Design, labels: int) -> C
 def both_formulas(labelled: ConfusionMatrix, population: ConfusionMatrix) -> tuple[Estimate, Estimate]:
     """The estimates from error rates and from predictive values, whether or not they suit the labels."""
     target = Counts(flagged=population.flagged, total=population.total)
-    return estimate(labelled, target, sampling="separate"), estimate(labelled, target, sampling="random")
+    # The default method would see that the labels do not suit it, and give no estimate.
+    by_rates = estimate(labelled, target, sampling="separate", method="lang-reiczigel")
+    return by_rates, estimate(labelled, target, sampling="by-prediction")
 
 
 def clean_companies(fpr: float, length: int, companies: int) -> ConfusionMatrix:

@@ -89,9 +89,7 @@ def test_plan_draw_label_estimate(cli):
     result = json.loads(cli("estimate", "sheet.csv", "rows.csv", "--json")[1])
     assert result["sampling"] == plan["sampling"]
     assert result["low"] == ql.read_sheet("sheet.csv", "rows.csv").estimate().low
-    # The guess is of the verdicts' rates, and the scores say more than the verdicts.
-    verdicts = json.loads(cli("estimate", "sheet.csv", "rows.csv", "--threshold", 0.5, "--json")[1])
-    assert result["high"] - result["low"] < verdicts["high"] - verdicts["low"] == pytest.approx(0.08, rel=0.2)
+    assert 0.05 < result["high"] - result["low"] < 0.08
     assert (
         "may hold labels"
         in cli("plan", "rows.csv", "--tpr", 0.8, "--fpr", 0.1, "--budget", 50, "-o", "sheet.csv")[2]

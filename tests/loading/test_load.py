@@ -75,7 +75,7 @@ def test_three_raters_are_averaged():
     ratings = np.random.default_rng(0).integers(1, 6, (3, 40))
     text = table(**{f"expert{at}": each for at, each in enumerate(ratings, 1)}, judge_score=ratings[0])
     questions = [
-        ("label", "raters", "expert1,expert2,expert3"),
+        ("label", "each rater", "expert1,expert2,expert3"),
         ("bounds", "ratings", "1 5"),
         ("combine", "majority", "mean"),
     ]

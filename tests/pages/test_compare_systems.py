@@ -100,7 +100,7 @@ def test_ratings_by_several_raters_with_a_system_that_has_none(own):
         table[name] = (quality + rng.normal(0, 0.5, 320)).round().clip(1, 5)
     table.loc[(table["doc"] >= 40) | (table["model"] == "b"), ["rater_1", "rater_2"]] = np.nan
     upload(own, "ratings.csv", table.to_csv(index=False).encode(), "target")
-    for answer in ("1 5", "rater_1,rater_2", "mean"):
+    for answer in ("rater_1,rater_2", "1 5", "mean"):
         own.main.radio[0].set_value(answer).run()
     assert answers(chosen(own, "random"))[0].startswith("d is ahead of")
     assert "Two raters' ratings" in words_on(own) and "'b'" in plain(own.warning[0].value)

@@ -126,7 +126,7 @@ def test_matrices_come_as_a_file_or_a_tab_for_each_topic(page, give, form):
         with pd.ExcelWriter(book := io.BytesIO()) as writer:
             for topic, table in tables.items():
                 table.to_excel(writer, sheet_name=topic, index=False)
-        upload(page, "matrices.xlsx", book.getvalue())
+        say(upload(page, "matrices.xlsx", book.getvalue()), "several sheets", "all")
     give(page, "topic,flagged\n" + "pay,1\npay,0\nsafety,1\nsafety,0\nsafety,0\n" * 50, zone="target")
     chosen(page, "separate")
     for (topic, cells), total in zip(matrices.items(), (100, 150), strict=True):

@@ -241,3 +241,15 @@ def test_a_matrix_far_down_a_log_is_found():
 def test_the_labels_may_stand_in_the_last_column():
     text = "Total,predicted yes,predicted no,actual\n85,15,70,no\n165,135,30,yes"
     assert ql.load(text).validation == ql.ConfusionMatrix(tp=135, fp=15, fn=30, tn=70)
+
+
+def test_rows_with_blank_labels_are_never_taken_for_a_matrix():
+    rng = np.random.default_rng(0)
+    for groups in [["a", "b"], ["v0", "v1"], ["2015-W10", "2015-W9"], ["0", "1"], ["1", "2", "3"]] * 12:
+        size = rng.choice([20, 60])
+        label = pd.array(np.where(rng.random(size) < 0.4, rng.integers(2, size=size), np.nan), "Int64")
+        rows = pd.DataFrame(
+            {"group": np.sort(rng.choice(groups, size)), "prediction": rng.integers(2, size=size)}
+        )
+        rows = rows.assign(label=label)[rng.permutation(["group", "prediction", "label"])]
+        assert ql.load(rows.to_csv(index=False), blank="unlabelled").target.total == size

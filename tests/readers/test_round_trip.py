@@ -42,8 +42,8 @@ def random_table(rng):
     size = rng.integers(30, 120)
     columns = {
         "text": [
-            "x" + "".join(rng.choice(BITS, rng.integers(6))) + "y" if rng.random() < 0.9 else None
-            for _ in range(size)
+            f"x{at}" + "".join(rng.choice(BITS, rng.integers(6))) + "y" if rng.random() < 0.9 else None
+            for at in range(size)
         ],
         "group": rng.choice(np.array(GROUPS, dtype=object), size),
         "truth": rng.choice([0, 1, np.nan], size),

@@ -48,7 +48,7 @@ def _search(sheet: Sheet) -> Callable[[Options], Reading] | None:
     text = "\n".join("\t".join(filter(None, line)) for line in grids[0].cells[:HEAD_ROWS])
     text = text if sheet.text is None else plain(sheet.text[:50_000])
     rows = _is_table_of_rows(grids[0])
-    if found := _clearest(grids, _with_names):
+    if (found := _clearest(grids, _with_names)) and not (rows and _lie_among_rows(found, grids[0])):
         if found[0].truth is None and isinstance(sheet.document, dict) and "columns" not in sheet.document:
             found = [replace(each, axes=" Here rows stands for the outer keys or lists.") for each in found]
         return partial(reading_of_matrices, found)
@@ -79,6 +79,15 @@ def _clearest(grids: list[Lines], find: Callable[[Lines], list[Found]]) -> list[
                 return found
             doubtful.append(found)
     return min(doubtful, key=lambda found: sum(each.doubts for each in found), default=[])
+
+
+def _lie_among_rows(found: list[Found], grid: Lines) -> bool:
+    """Whether these are a few lines of a table that happen to look like a matrix: no clear counts, or just classes."""
+    return all(
+        len(each.cells) + 1 < len(grid.cells) / 2
+        and (each.doubts or {cell for line in each.cells for cell in line} <= {*each.columns})
+        for each in found
+    )
 
 
 def _with_names(grid: Lines) -> list[Found]:
