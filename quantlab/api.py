@@ -4,8 +4,10 @@ from quantlab.analyses.accuracy import evaluate
 from quantlab.analyses.classes import estimate_classes
 from quantlab.analyses.differences import difference
 from quantlab.analyses.groups import estimate_groups
+from quantlab.analyses.judges import compare_judges
 from quantlab.analyses.ranks.judge import agreement
 from quantlab.analyses.ranks.ranking import rank
+from quantlab.analyses.regression.table import regress
 from quantlab.analyses.rollups.overall import rollup
 from quantlab.analyses.rollups.topics import rollup_topics
 from quantlab.analyses.share import estimate
@@ -36,6 +38,7 @@ __all__ = [
     "agreement",
     "bias",
     "choose_threshold",
+    "compare_judges",
     "compare_methods",
     "counting_error",
     "covariance",
@@ -55,6 +58,7 @@ __all__ = [
     "read_predictions",
     "read_sheet",
     "read_systems",
+    "regress",
     "report",
     "rollup",
     "rollup_topics",

@@ -12,6 +12,7 @@ from quantlab import words
 from quantlab.arrays import checked, checked_number, common_shape
 from quantlab.counts import UNLABELLED, ConfusionMatrix, Counts, Tally, aligned, as_tally
 from quantlab.counts.classes import in_order, of_sizes
+from quantlab.counts.spec import JUDGES
 from quantlab.designs import find_design
 from quantlab.designs.design import Design, column
 from quantlab.errors import AmbiguousInput, InputError
@@ -56,6 +57,7 @@ def gather(
         drift=None if drift is None else checked_number("drift", drift, high=MAX_DRIFT),
     )
     _check_outcome(study)
+    _check_judges(study)
     if study.outcome == "share":
         _check_threshold(study)
     _check_bands(study)
@@ -184,6 +186,22 @@ def _check_outcome(study: Study) -> None:
             raise InputError(
                 "With several classes a row's verdict is its likeliest class, so no threshold or bands apply."
             )
+
+
+def _check_judges(study: Study) -> None:
+    ours, theirs = (
+        side.names[JUDGES].names if JUDGES in side.names else [] for side in (study.validation, study.target)
+    )
+    if set(ours) != set(theirs):
+        named = [words.listed(each) if each else "one output" for each in (ours, theirs)]
+        raise InputError(
+            f"The labelled rows have {named[0]}, and the target {named[1]}. Give both the same judges."
+        )
+    if ours and not study.design.from_target:
+        raise InputError(
+            "Several judges can be used together only with labels that were drawn from the rows being counted, and "
+            f"sampling {study.design.key!r} has none. Use one of the judges."
+        )
 
 
 def _check_threshold(study: Study) -> None:

@@ -11,6 +11,7 @@ import pandas as pd
 from quantlab import words
 from quantlab.arrays import FloatArray
 from quantlab.counts import ConfusionMatrix, Counts, Tally
+from quantlab.counts.spec import JUDGES
 from quantlab.counts.tallies import Outcome
 from quantlab.designs import DESIGNS
 from quantlab.designs.design import Design
@@ -152,6 +153,11 @@ class Study:
     def uses_scores(self) -> bool:
         """Whether the default method works from the scores themselves, and not from verdicts at the cut."""
         return self.outcome == "share" and self.threshold is None and self.scores is not None
+
+    @property
+    def uses_judges(self) -> bool:
+        """Whether the default method works from several judges together."""
+        return JUDGES in self.validation.names
 
     @property
     def grouped(self) -> bool:

@@ -26,6 +26,7 @@ class Columns:
 
     score: str | Mapping[Any, str] | None = None
     flagged: str | None = None
+    judges: Sequence[str] = ()
     label: str | list[str] | None = None
     group: str | Mapping[str, str] | None = None
     """One column; or several, each under the name that results give it."""
@@ -74,7 +75,7 @@ class Columns:
     def naming(self) -> list[str]:
         """The columns that hold names."""
         each = (name.values() if isinstance(name, Mapping) else [name] for name in self.named.values())
-        return [*chain(*each), *self.by]
+        return [*chain(*each), *self.judges, *self.by]
 
     @cached_property
     def numeric(self) -> dict[str, str]:
@@ -93,8 +94,12 @@ class Columns:
 
     def check(self, available: Iterable[object]) -> None:
         """Raise unless the roles go together, and each name is exactly one of the `available` columns."""
-        if (self.score is None) == (self.flagged is None):
-            raise InputError("Name one column with the classifier's output: either score or flagged.")
+        if (self.score is not None) + (self.flagged is not None) + bool(self.judges) != 1:
+            raise InputError(
+                "Name one column with the classifier's output: either score or flagged. Or name several as judges."
+            )
+        if both := set(self.judges) & set(self.raters):
+            raise InputError(f"Column {min(both)!r} holds the labels, so it cannot be a judge too.")
         self._check_classes()
         self._check_raters()
         available = list(available)

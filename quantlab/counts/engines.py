@@ -42,6 +42,12 @@ def column_names(native: Any) -> list[str]:
     return _numbered(native)[1]
 
 
+def in_pandas(native: Any) -> pd.DataFrame:
+    """All of a frame's rows."""
+    frame, names = _numbered(native)
+    return collect(frame).set_axis(names, axis=1)
+
+
 def samples(native: Any, wanted: list[str], raters: list[str], size: int) -> list[pd.DataFrame]:
     """The `wanted` columns of the first rows, and of the first labelled ones."""
     frame, names = _numbered(native)

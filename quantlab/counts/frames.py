@@ -13,6 +13,7 @@ from quantlab.arrays import checked
 from quantlab.counts.columns import DESIGN_ROLES, Columns, Combine
 from quantlab.counts.design_columns import ask_about_design, candidates
 from quantlab.counts.grid import cuts_with
+from quantlab.counts.judges import led_by_first_judge
 from quantlab.counts.rows import codes, count_rows
 from quantlab.counts.tallies import Tally
 from quantlab.errors import InputError
@@ -27,6 +28,7 @@ def tally(
     *,
     score: Column | Mapping[Any, Column] = None,
     flagged: Column = None,
+    judges: Sequence[Column] | Mapping[str, Column] | None = None,
     label: Column | list[Column] = None,
     group: Column | list[str] | Mapping[str, Column] = None,
     fold: Column = None,
@@ -50,6 +52,10 @@ def tally(
     score, flagged
         The classifier's output. Give one of them: any ordered number, or a verdict (0/1 or boolean). With
         `classes`, `flagged` holds the predicted class, or `score` is `{class: column}` of probabilities.
+    judges
+        In their place, a list of several outputs: verdicts, classes, ratings or scores, and plain columns that help,
+        such as the prompt's type. They are used together wherever the labels were drawn from the target. The first
+        that is on the label's scale gives the raw share. Without a frame, it may be `{name: values}`.
     label
         The truth: 0/1 or boolean, a class, or a rating. It is missing where a row has none, and "unsure"
         where the rater could not tell. A list of columns holds one rater in each.
@@ -94,6 +100,8 @@ def tally(
     """
     roles = {"score": score, "flagged": flagged, "label": label, "group": group, "fold": fold, "count": count}
     roles |= {"weight": weight, "cluster": cluster, "stratum": stratum, "probability": probability}
+    if judges is not None:
+        roles["judges"] = _named_judges(judges, frame is None)
     if frame is None:
         frame, roles = _as_frame(roles)
     settings = {"classes": classes, "bounds": bounds, "combine": combine}
@@ -139,25 +147,25 @@ def tally_by(
     """
     columns = columns_of(by, roles)
     cuts = None if columns.one_score is None else cuts_with(thresholds)
-    open_roles = [role for role in ("weight", "cluster", "stratum") if roles.get(role) is None]
     sums = None
     if isinstance(frame, pd.DataFrame):
         columns.check(frame.columns)
-        _ask(frame.columns, columns, open_roles, partial(_samples, frame))
+        _ask(frame.columns, columns, roles, partial(_samples, frame))
         frame = frame.reset_index(drop=True)
     else:
         from quantlab.counts import engines  # narwhals is slow to import
 
         available = engines.column_names(frame)
         columns.check(available)
-        _ask(available, columns, open_roles, partial(engines.samples, frame, size=_SAMPLE))
+        _ask(available, columns, roles, partial(engines.samples, frame, size=_SAMPLE))
         frame, sums = engines.condense(frame, columns, cuts)
 
     def counted(at: Any) -> Tally:
-        return count_rows(frame.iloc[at], columns, cuts, None if sums is None else sums.iloc[at])
+        rows = count_rows(frame.iloc[at], columns, cuts, None if sums is None else sums.iloc[at])
+        return led_by_first_judge(rows, thresholds) if columns.judges else rows
 
     if not by:
-        return {(): count_rows(frame, columns, cuts, sums)}
+        return {(): counted(slice(None))}
     keys, names = zip(*(codes(frame[name]) for name in columns.by), strict=True)
     return {
         tuple(None if at < 0 else values[at] for at, values in zip(key, names, strict=True)): counted(rows)
@@ -165,9 +173,38 @@ def tally_by(
     }
 
 
-def _ask(available: Iterable[Any], columns: Columns, roles: list[str], samples: Callable[..., Any]) -> None:
+def in_memory(frame: Any) -> pd.DataFrame:
+    """Any engine's frame as a pandas one, with its rows numbered from 0."""
+    if not isinstance(frame, pd.DataFrame):
+        from quantlab.counts import engines
+
+        frame = engines.in_pandas(frame)
+    if (twice := frame.columns.duplicated()).any():
+        raise InputError(f"More than one column is called {frame.columns[twice][0]!r}. Rename one of them.")
+    return frame.reset_index(drop=True)
+
+
+def ask_about_roles(
+    frame: pd.DataFrame, used: list[str], raters: list[str], roles: Mapping[str, Any]
+) -> None:
+    """Ask about the columns besides those `used` that look like a role that `roles` leaves open."""
+    _ask(frame.columns, Columns(judges=used, label=raters), roles, partial(_samples, frame))
+
+
+def _named_judges(judges: Any, are_arrays: bool) -> Any:
+    if isinstance(judges, str) or not len(judges):
+        raise InputError("judges must be a list of columns, such as ['gpt4', 'regex'].")
+    if are_arrays and not isinstance(judges, Mapping):
+        return {f"judge {at}": values for at, values in enumerate(judges, 1)}
+    return judges
+
+
+def _ask(
+    available: Iterable[Any], columns: Columns, given: Mapping[str, Any], samples: Callable[..., Any]
+) -> None:
     """Ask about columns that look like part of the design. Each value of `by` may use the same ids, so one is tried."""
     seen = Counter(available)
+    roles = [role for role in ("weight", "cluster", "stratum") if given.get(role) is None]
     names = candidates(name for name in seen if seen[name] == 1 and name not in columns.names)
     if names and roles:
         rows, labelled = samples([*names, *columns.by], columns.raters)
@@ -195,6 +232,8 @@ def columns_of(by: Sequence[str], roles: dict[str, Any]) -> Columns:
         roles["group"] = {name: name for name in roles["group"]}
     if isinstance(roles.get("group"), Mapping) and len(roles["group"]) == 1:
         (roles["group"],) = roles["group"].values()
+    if "judges" in roles:
+        roles["judges"] = tuple(dict.fromkeys(roles["judges"]))
     if "classes" in roles:
         if np.ndim(roles["classes"]) != 1:
             raise InputError("classes must be a list of the classes, such as ['forest', 'crop', 'water'].")
@@ -228,7 +267,9 @@ def _as_frame(roles: dict[str, Any]) -> tuple[pd.DataFrame, dict[str, Any]]:
     for role, values in roles.items():
         if _is_none(role, values):
             continue
-        if isinstance(values, Mapping):
+        if role == "judges":
+            named[role] = [column(name, each) for name, each in values.items()]
+        elif isinstance(values, Mapping):
             named[role] = {name: column(f"{role} of {name}", each) for name, each in values.items()}
         elif role == "label" and isinstance(values, list) and values and np.ndim(values[0]):
             named[role] = [column(f"label {at}", each) for at, each in enumerate(values, 1)]

@@ -11,6 +11,7 @@ from quantlab.counts import spec
 from quantlab.counts.cells import merged, row_cells
 from quantlab.counts.columns import DESIGN_ROLES, Columns, as_binary, as_numbers, refuse
 from quantlab.counts.grid import levels
+from quantlab.counts.judges import combinations
 from quantlab.counts.labels import class_positions, read_labels
 from quantlab.counts.tallies import Tally
 from quantlab.errors import InputError
@@ -88,6 +89,8 @@ def _named_keys(frame: pd.DataFrame, columns: Columns) -> tuple[Arrays, dict[str
         keys[key], names[key] = _crossed(frame, name) if isinstance(name, Mapping) else codes(frame[name])
         if key not in ("group", "fold"):
             refuse(frame[name], keys[key] < 0, f"each row's {key}")
+    if columns.judges:
+        keys[spec.JUDGES], names[spec.JUDGES] = combinations(frame[list(columns.judges)])
     return keys, names
 
 
@@ -126,6 +129,8 @@ def _checked_values(frame: pd.DataFrame, columns: Columns, label: Any) -> Arrays
 def _output_keys(
     frame: pd.DataFrame, columns: Columns, cuts: FloatArray | None, found: Arrays, values: Arrays
 ) -> Arrays:
+    if columns.judges:
+        return {"level": np.full(len(frame), spec.NO_OUTPUT)}  # until the first of them gives the levels
     keys: Arrays = {}
     if columns.class_scores:
         output, keys["confidence"] = found["top"], np.nan_to_num(found["confidence"]).astype(np.int64)

@@ -21,6 +21,8 @@ NO_OUTPUT = -1
 
 NAMED_KEYS = {"group": "groups", "fold": "folds", "cluster": "clusters", "stratum": "strata"}
 """Keys that are positions in a list of names, and what each list is called. A tally may have further ones."""
+JUDGES = "judges"
+"""The further key of a tally with several judges."""
 OWN_KEYS = ("rating", "row_weight", "probability")
 """Keys that are 0 in unlabelled rows."""
 ROW_KEYS = ("level", "confidence", "label", *OWN_KEYS)

@@ -54,6 +54,14 @@ class Code(Enum):
         "are flagged, against {whole_share} of the {target}. " + _NOT_RANDOM
     )
 
+    UNREPRESENTED = (
+        "No estimate: no labelled row stands for {rows_share} of the rows, which have no output or lie in a stratum "
+        "with no labels. Label some of them, or leave them out."
+    )
+    FEW_UNREPRESENTED = (
+        "No labelled row stands for {rows_share} of the rows. They are taken to be like the others."
+    )
+
     # Weights and clusters
     UNEVEN_WEIGHTS = (
         "A few rows carry most of the weight, so the {rows} {side} rows have an effective size of {effective}, and "

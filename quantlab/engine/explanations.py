@@ -22,7 +22,7 @@ def explanations(study: Study) -> tuple[Diagnostic, ...]:
 
 def _unknown_rows(study: Study) -> list[Diagnostic]:
     labelled, target, said = study.validation, study.target, []
-    if silent := target.count @ (target.level == NO_OUTPUT):
+    if not study.uses_judges and (silent := target.count @ (target.level == NO_OUTPUT)):
         labels = labelled.count @ (labelled.has_label & (labelled.level == NO_OUTPUT))
         details = {"rows": words.rows(silent), "rows_share": silent / target.total, "labels": labels}
         code = Code.NO_OUTPUT_LABELLED if labels else Code.NO_OUTPUT

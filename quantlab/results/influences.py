@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
+from scipy.special import ndtr
 
 from quantlab.arrays import FloatArray, IntArray, Numbers, ratio
 from quantlab.intervals import Interval, skewed_margins
@@ -83,6 +84,8 @@ class Influences:
     bounds: FloatArray
     confidence_level: float
     are_differences: bool = False
+    is_symmetric: bool = False
+    """Whether the values are on a scale, such as the log odds, whose curvature already offsets their skew."""
 
     def power_sums(self, matrix: sparse.csr_array, power: int) -> FloatArray:
         """Σ zᵖᵒʷᵉʳ over the units, for each value (down) and stratum (across)."""
@@ -147,6 +150,8 @@ class Influences:
         In an uneven sample, skew that rests on a unit or two is mostly noise. It may lengthen the interval of a
         share, whose rare heavy errors do lie to one side, but not shorten it. Nor does it move that of a difference.
         """
+        if self.is_symmetric:
+            return np.zeros(len(self.values)), np.zeros(len(self.values))
         third, its_variance = (self.power_sums(self.adjusted, power).sum(-1) for power in (3, 6))
         shrunk = third * np.maximum(1 - ratio(its_variance, third**2, empty=1.0), 0)
         if self.are_differences:
@@ -167,6 +172,17 @@ class Influences:
         )
         low, high = np.fmax(self.values - below, self.bounds[0]), np.fmin(self.values + above, self.bounds[1])
         return Interval(self.values, low, high)
+
+    def p_values(self) -> FloatArray:
+        """For each value, one less the confidence level at which its interval just reaches 0."""
+        z = np.linspace(0.01, 8, 41)
+        intervals = [self.interval(2 * ndtr(each) - 1) for each in z]
+        margins = np.array([np.where(self.values > 0, each.below, each.above) for each in intervals]).T
+        reached = [
+            np.interp(abs(value), np.maximum.accumulate(own), z)
+            for value, own in zip(self.values, margins, strict=True)
+        ]
+        return np.asarray(2 * ndtr(-np.array(reached)))
 
     @cached_property
     def limits(self) -> Limits:

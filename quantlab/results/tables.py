@@ -15,7 +15,18 @@ from quantlab.results.joint import Fit, Joint
 from quantlab.study import Study
 
 Kind = Literal[
-    "groups", "ranks", "pairs", "classes", "metrics", "agreement", "topics", "rollup topics", "experiment"
+    "groups",
+    "ranks",
+    "pairs",
+    "classes",
+    "metrics",
+    "agreement",
+    "topics",
+    "rollup topics",
+    "experiment",
+    "regression",
+    "judges",
+    "battles",
 ]
 MOST_IN_A_COVARIANCE = 5000
 
@@ -120,7 +131,7 @@ def covariance(table: pd.DataFrame) -> pd.DataFrame:
     Parameters
     ----------
     table
-        From `estimate_groups`, `estimate_classes`, `evaluate` or `rank`. It may be filtered or sorted first, but
+        From `estimate_groups`, `estimate_classes`, `evaluate`, `rank` or `regress`. It may be filtered or sorted first, but
         must keep the columns that name its rows.
 
     Returns
@@ -142,7 +153,7 @@ def covariance(table: pd.DataFrame) -> pd.DataFrame:
     kept = table.attrs.get("fit") if isinstance(table, pd.DataFrame) else None
     if not isinstance(kept, KeptFit):
         raise InputError(
-            "covariance takes a table from estimate_groups, estimate_classes, evaluate or rank. A table that was "
+            "covariance takes a table from estimate_groups, estimate_classes, evaluate, rank or regress. A table that was "
             "saved and read back has lost its fit."
         )
     if len(kept.keys) > MOST_IN_A_COVARIANCE:

@@ -3,17 +3,19 @@
 Each group is worked out from its own labels.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from quantlab import words
-from quantlab.arrays import ratio
+from quantlab.arrays import FloatArray, ratio
 from quantlab.diagnostics import Code, Diagnostic, found
 from quantlab.engine.drawn import working_model
 from quantlab.engine.drawn.estimator import DifferenceEstimator
-from quantlab.engine.drawn.sample import Sample, sample_of
+from quantlab.engine.drawn.sample import Outputs, Sample, sample_of
 from quantlab.engine.indexing import totals
 from quantlab.results.influences import Influences, stacked
 from quantlab.results.joint import Fit
@@ -24,11 +26,14 @@ METHOD = "direct"
 
 def drawn_share(study: Study, counted: int | None = None) -> Fit:
     """The mean label in each group. With classes, the share of the one at `counted`, or of each in turn."""
-    sample = _sample(study)
+    each = estimators(study)
+    sample, fits = each[0].sample, [estimator.influences() for estimator in each]
     said = sample_diagnostics(sample, study)
     if study.outcome != "classes":
-        return Fit(_mean_label(sample, study), METHOD, assumption_of(study), said)
-    joint = _class_shares(sample, study)
+        return Fit(fits[0], METHOD, assumption_of(study), said)
+    # The classes' shares sum to one, except where one fell below 0 and was moved up to it.
+    whole = sum(fit.values for fit in fits)
+    joint = stacked([replace(fit, values=ratio(fit.values, whole)) for fit in fits])
     if counted is not None:
         joint = joint.combined(
             sparse.eye_array(sample.domains, len(joint.values), k=counted * sample.domains)
@@ -40,39 +45,32 @@ def drawn_share(study: Study, counted: int | None = None) -> Fit:
 
 def drawn_mean(study: Study) -> Influences:
     """The mean label or rating in each group."""
-    return _mean_label(_sample(study), study)
+    return estimators(study)[0].influences()
 
 
-def _by_scores(study: Study) -> bool:
-    """Where every row has a label, the scores add nothing."""
-    return study.uses_scores and not (study.labels_known and study.target.has_label.all())
+def estimators(study: Study) -> list[DifferenceEstimator]:
+    """Of the mean label or rating; or with classes, of the mean of "the label is this class" for each."""
+    outputs, model = _working_model(study)
+    sample = sample_of(study, outputs)
+    labels = [sample.labels.value]
+    if study.outcome == "classes":
+        labels = [(sample.labels.value == at) * 1.0 for at in range(len(study.classes))]
+    return [
+        DifferenceEstimator(sample, label, model(sample, label), study.bounds, study.confidence_level)
+        for label in labels
+    ]
 
 
-def _sample(study: Study) -> Sample:
-    return sample_of(study, by_scores=_by_scores(study))
-
-
-def _mean_label(sample: Sample, study: Study) -> Influences:
-    label = sample.labels.value
-    if study.outcome == "rating":
-        fitted = working_model.by_line(sample, label)
-    elif _by_scores(study):
-        fitted = working_model.by_scores(sample, label)
-    else:
-        fitted = working_model.by_verdict(sample, label)
-    return DifferenceEstimator(sample, label, fitted, study.bounds, study.confidence_level).influences()
-
-
-def _class_shares(sample: Sample, study: Study) -> Influences:
-    """Each is the mean of "the label is this class". No two predicted classes are ever pooled."""
-    fits = []
-    for position in range(len(study.classes)):
-        label = (sample.labels.value == position) * 1.0
-        fitted = working_model.by_verdict(sample, label)
-        fits.append(DifferenceEstimator(sample, label, fitted, (0, 1), study.confidence_level).influences())
-    # The means sum to one, except where one fell below 0 and was moved up to it.
-    whole = sum(fit.values for fit in fits)
-    return stacked([replace(fit, values=ratio(fit.values, whole)) for fit in fits])
+def _working_model(study: Study) -> tuple[Outputs, Callable[[Sample, FloatArray], working_model.Fitted]]:
+    """What it goes by, and the function that fits it. Where every row has a label, scores and judges add nothing."""
+    is_census, are_ratings = study.labels_known and study.target.has_label.all(), study.outcome == "rating"
+    if study.uses_judges and not is_census:
+        return "judges", partial(working_model.by_judges, are_ratings=are_ratings)
+    if are_ratings:
+        return "scores", working_model.by_line
+    if study.uses_scores and not is_census:
+        return "scores", working_model.by_scores
+    return "verdicts", working_model.by_verdict
 
 
 def assumption_of(study: Study) -> str:

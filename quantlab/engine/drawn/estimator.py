@@ -111,7 +111,8 @@ class DifferenceEstimator:
         """The part of its domain that each post-stratum's labels stand for."""
         return self._stratum_totals(self.label_share)
 
-    def _stratum_means(self, values: FloatArray) -> FloatArray:
+    def stratum_means(self, values: FloatArray) -> FloatArray:
+        """From a value for each labelled cell to its weighted mean in each post-stratum."""
         return ratio(self._stratum_totals(self.label_share * values), self.stratum_share, empty=0.0)
 
     @cached_property
@@ -121,7 +122,7 @@ class DifferenceEstimator:
         Rows that have no output, and no labels among them, get the mean of the domain's other rows.
         """
         sample, profiles, fitted = self.sample, self.sample.profiles, self.fitted.value
-        expected = fitted + self._stratum_means(self.label - fitted[sample.labels.profile])[self.post_stratum]
+        expected = fitted + self.stratum_means(self.label - fitted[sample.labels.profile])[self.post_stratum]
         if profiles.has_output.all():
             return expected
         known = profiles.has_output | ~sample.unrepresented
@@ -148,7 +149,7 @@ class DifferenceEstimator:
         """
         labels, table = self.sample.labels, self.sample.table
         held_out = self.label - self.fitted.held_out
-        centred = held_out - self._stratum_means(held_out)[self.own_stratum]
+        centred = held_out - self.stratum_means(held_out)[self.own_stratum]
         residual = np.where(self.is_split[labels.profile], self.residual, centred)
         unit_in_stratum = numbered(self.own_stratum, table.entry[labels.cell])[0]
         unit_share = own_total(
@@ -308,6 +309,11 @@ class DifferenceEstimator:
         missed = unseen_share(ratio(1, squares, empty=0.0), self.confidence_level)
         means = np.nan_to_num(self.means)
         return missed * np.array([means - self.bounds[0], self.bounds[1] - means])
+
+    @property
+    def unrepresented_share(self) -> float:
+        """The part of the target that no label stands for."""
+        return float(np.average(self.sample.unrepresented, weights=self.sample.profiles.weight))
 
     def _unidentified(self) -> FloatArray:
         """Rows that no label stands for may have any value, and so may a population seen through one unit."""

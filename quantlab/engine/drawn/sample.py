@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,15 @@ from numpy.typing import NDArray
 
 from quantlab.arrays import FloatArray, IntArray, Numbers, ratio
 from quantlab.counts import NO_OUTPUT, Tally
+from quantlab.counts.spec import JUDGES
 from quantlab.engine.clusters import cluster_codes
 from quantlab.engine.drawn.units import UnitTable, unit_table
 from quantlab.engine.indexing import numbered, totals
 from quantlab.engine.representative import domains_of, strata_of
 from quantlab.engine.score_curve import common_levels
 from quantlab.study import Study
+
+Outputs = Literal["verdicts", "scores", "judges"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +28,7 @@ class Profiles:
     domain: IntArray
     stratum: IntArray
     level: IntArray
-    """The score level where the scores are used, and otherwise the verdict. It may be `NO_OUTPUT`."""
+    """The verdict, the score level, or the row of `Sample.judges`, as the working model needs. It may be `NO_OUTPUT`."""
     score: FloatArray
     rows: FloatArray
     """How many the target has."""
@@ -75,6 +78,8 @@ class Sample:
     """Whether every target row has a label."""
     is_finite: bool
     """Whether the question is about exactly the target's rows, so that they are no sample themselves."""
+    judges: pd.DataFrame | None
+    """The combinations of several judges' outputs, if they are used."""
 
     def by_domain(self, values: FloatArray) -> FloatArray:
         """From a value for each profile to their sum in each domain."""
@@ -120,8 +125,8 @@ class Sample:
         return self.count_units(self.profiles.domain, self.domains)
 
 
-def sample_of(study: Study, *, by_scores: bool = False) -> Sample:
-    """The sample of a study whose labelled rows come from the target. Ratings always keep their scores apart."""
+def sample_of(study: Study, outputs: Outputs = "verdicts") -> Sample:
+    """The sample of a study whose labelled rows come from the target, told apart by these `outputs`."""
     target = study.target
     sides = [target] if study.labels_known else [target, _in_domains(study)]
     in_target, source = slice(len(target.count)), sides[-1]
@@ -131,7 +136,11 @@ def sample_of(study: Study, *, by_scores: bool = False) -> Sample:
     domains = int(np.prod(study.shape))
     domain = _joined([domains_of(study, side) for side in sides])
     strata, stratum = strata_of(study, sides)
-    level = _joined(_levels(study, sides, by_scores))
+    judges = None
+    if outputs == "judges":
+        judges, level = _combinations(sides)
+    else:
+        level = _joined(_levels(study, sides, outputs == "scores"))
     profile, (own_domain, own_stratum, own_level) = numbered(domain, stratum, level - NO_OUTPUT)
     size, chances = len(own_domain), study.design.chances(source)
     if study.scope == "rows" and study.labels == target.total:
@@ -184,6 +193,7 @@ def sample_of(study: Study, *, by_scores: bool = False) -> Sample:
         given_apart=not study.labels_known,
         is_census=is_census,
         is_finite=study.scope == "rows",
+        judges=judges,
     )
 
 
@@ -209,3 +219,13 @@ def _levels(study: Study, sides: list[Tally], by_scores: bool) -> list[IntArray]
     if study.outcome == "share" and not by_scores:
         return [np.where(side.level == NO_OUTPUT, NO_OUTPUT, side.is_flagged(study.cut)) for side in sides]
     return common_levels(sides)
+
+
+def _combinations(sides: list[Tally]) -> tuple[pd.DataFrame, IntArray]:
+    """The judges' outputs on each side in turn, and every cell's row there. A cell with none at all has no output."""
+    tables = [side.names[JUDGES].to_frame(index=False) for side in sides]
+    starts = np.cumsum([0, *map(len, tables)])
+    row = _joined([side.keys[JUDGES] + start for side, start in zip(sides, starts, strict=False)])
+    outputs = pd.concat(tables, ignore_index=True)
+    silent = (outputs.isna() | (outputs == "")).all(axis=1).to_numpy()
+    return outputs, np.where(silent[row], NO_OUTPUT, row)

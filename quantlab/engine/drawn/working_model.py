@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from quantlab.arrays import FloatArray, ratio
+from quantlab.engine.drawn.ridge import as_predictors, fit_ridge
 from quantlab.engine.drawn.sample import Sample
 from quantlab.engine.indexing import numbered, own_total, totals
 from quantlab.engine.score_curve import MOST_LEVERAGE, fit_curves, mid_ranks
@@ -90,10 +91,30 @@ def by_line(sample: Sample, rating: FloatArray) -> Fitted:
         value = mean + line - ratio(own_total(part, weight * line), own_total(part, weight), empty=0.0)
     # The estimator allows for the mean's own leverage, so only the slope's is taken here.
     residual = (rating - value[labelled]) / (1 - leverage[labelled])
-    squares, labels = (
-        sample.by_domain(sample.by_profile(each)) for each in (residual**2, np.ones_like(rating))
-    )
-    return Fitted(value, rating - residual, variance=ratio(squares, labels, empty=0.0)[profiles.domain])
+    return Fitted(value, rating - residual, variance=_residual_variance(sample, residual))
+
+
+def _residual_variance(sample: Sample, residual: FloatArray) -> FloatArray:
+    """For each profile, that of its domain."""
+    squares, labels = (sample.by_domain(sample.by_profile(each)) for each in (residual**2, 1.0))
+    return ratio(squares, labels, empty=0.0)[sample.profiles.domain]
+
+
+def by_judges(sample: Sample, label: FloatArray, *, are_ratings: bool) -> Fitted:
+    """A ridge regression on all the judges. Every domain has its own level, and they share the slopes."""
+    assert sample.judges is not None
+    profiles, labelled, rows = sample.profiles, sample.labels.profile, sample.labels.count
+    part, labels = numbered(profiles.domain, profiles.has_output)[0], sample.by_profile(1.0)
+    size = own_total(part, labels)
+    x = as_predictors(sample.judges, profiles.level[labelled])[profiles.level] * profiles.has_output[:, None]
+    for column in x.T:
+        column -= ratio(own_total(part, labels * column), size, empty=column)
+    mean = ratio(own_total(part, sample.by_profile(label)), size, empty=0.0)
+    ridge = fit_ridge(x[labelled], label - mean[labelled], rows)
+    value, held_out = mean + x @ ridge.coefficients, mean[labelled] + ridge.held_out
+    if are_ratings:
+        return Fitted(value, held_out, variance=_residual_variance(sample, label - held_out))
+    return Fitted(value.clip(0, 1), held_out.clip(0, 1))
 
 
 def _shrunk_line(sample: Sample, rating: FloatArray, part: np.ndarray) -> tuple[FloatArray, FloatArray]:
