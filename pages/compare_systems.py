@@ -11,8 +11,9 @@ with frame.page("compare_systems"):
     views.ranking(question)
     if question.found.is_corrected:
         views.differences(question)
+    if not question.are_battles:
         views.judge(question)
-    labelling.offer(question)
+        labelling.offer(question)
     views.tables(question)
     show.python(question.code)
     show.report("Compare systems")

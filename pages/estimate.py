@@ -30,9 +30,8 @@ with frame.page("estimate"):
             )
         size, unit = (None, "") if rated else ask_size(inputs.data)
         drift = None if rated else ask_drift()
-    question = Question(inputs, method, replicates, size, unit, drift)
+    question = Question(inputs, method, replicates, size, unit, drift, top=st.container())
 
-    top = st.container()
     views = {view.key: view for view in all_views() if view.applies(inputs)}
     titles = {key: view.title for key, view in views.items()}
     view = next(iter(views.values()))
@@ -40,10 +39,11 @@ with frame.page("estimate"):
         view = views[
             controls.choice("View", "view", titles, view.key, style="buttons", label_visibility="collapsed")
         ]
-    with top:
-        (view.headline or overall.headline)(question)
+    if not view.has_answer:
+        with question.top:
+            (view.headline or overall.headline)(question)
     code = view.draw(question)
-    if view.headline is None:
+    if view.headline is None and not view.has_answer:
         overall.method(question)
     show.python(code)
     show.report("Estimate")

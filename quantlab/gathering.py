@@ -12,7 +12,6 @@ from quantlab import words
 from quantlab.arrays import checked, checked_number, common_shape
 from quantlab.counts import UNLABELLED, ConfusionMatrix, Counts, Tally, aligned, as_tally
 from quantlab.counts.classes import in_order, of_sizes
-from quantlab.counts.spec import JUDGES
 from quantlab.designs import find_design
 from quantlab.designs.design import Design, column
 from quantlab.errors import AmbiguousInput, InputError
@@ -189,9 +188,7 @@ def _check_outcome(study: Study) -> None:
 
 
 def _check_judges(study: Study) -> None:
-    ours, theirs = (
-        side.names[JUDGES].names if JUDGES in side.names else [] for side in (study.validation, study.target)
-    )
+    ours, theirs = study.validation.judges, study.target.judges
     if set(ours) != set(theirs):
         named = [words.listed(each) if each else "one output" for each in (ours, theirs)]
         raise InputError(

@@ -1,6 +1,7 @@
 """Tables as files in which users' text stays text: a spreadsheet that opens one runs nothing."""
 
 import io
+import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -8,7 +9,18 @@ import pandas as pd
 
 from quantlab.errors import InputError
 
-FORMATS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
+FORMATS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet", ".md", ".tex")
+_LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "[": "{[}",
+        "*": "{*}",
+    }
+    | {"<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "α": r"$\alpha$", "β": r"$\beta$"}
+)
 _EXCEL_ROWS, _EXCEL_CHARACTERS = 2**20 - 1, 2**15 - 1
 
 
@@ -40,6 +52,31 @@ def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
     return bytes(safe.rename(columns=disarmed).to_csv(index=False, sep=separator).encode("utf-8-sig"))
 
 
+def _lines_of_text(table: pd.DataFrame) -> list[list[str]]:
+    def written(cell: object) -> str:
+        return f"{cell:.4g}" if isinstance(cell, float) and abs(cell) < 1000 else " ".join(str(cell).split())
+
+    cells = table.astype(object).where(table.notna(), "").to_numpy().tolist()
+    return [list(map(written, line)) for line in (table.columns, *cells)]
+
+
+def to_markdown(table: pd.DataFrame) -> bytes:
+    """`table` with pipes between its cells."""
+    head, *lines = (
+        [re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", cell) for cell in line] for line in _lines_of_text(table)
+    )
+    return "".join(f"| {' | '.join(line)} |\n" for line in (head, ["---"] * len(head), *lines)).encode()
+
+
+def to_latex(table: pd.DataFrame) -> bytes:
+    """`table` as a tabular that needs no package."""
+    head, *lines = (
+        " & ".join(cell.translate(_LATEX) for cell in line) + r" \\" for line in _lines_of_text(table)
+    )
+    start = rf"\begin{{tabular}}{{l{'r' * (table.shape[1] - 1)}}}"
+    return "\n".join([start, r"\hline", head, r"\hline", *lines, r"\hline", r"\end{tabular}", ""]).encode()
+
+
 def ending_of(name: PurePath, endings: Sequence[str] = FORMATS) -> str:
     """Which of `endings` a name asks for. One that says nothing, such as /dev/stdout, takes the first."""
     ending = name.suffix.casefold()
@@ -57,6 +94,8 @@ def to_file(table: pd.DataFrame, name: PurePath) -> bytes:
         return to_csv(table, "," if ending == ".csv" else "\t")
     table = table.rename(columns=str)
     table.attrs = {}
+    if ending in (".md", ".tex"):
+        return (to_markdown if ending == ".md" else to_latex)(table)
     if ending == ".xlsx":
         return _to_workbook(table)
     if ending == ".parquet":  # A column has one type there.

@@ -11,7 +11,6 @@ import pandas as pd
 from quantlab import words
 from quantlab.arrays import FloatArray
 from quantlab.counts import ConfusionMatrix, Counts, Tally
-from quantlab.counts.spec import JUDGES
 from quantlab.counts.tallies import Outcome
 from quantlab.designs import DESIGNS
 from quantlab.designs.design import Design
@@ -157,7 +156,7 @@ class Study:
     @property
     def uses_judges(self) -> bool:
         """Whether the default method works from several judges together."""
-        return JUDGES in self.validation.names
+        return bool(self.validation.judges)
 
     @property
     def grouped(self) -> bool:

@@ -46,6 +46,17 @@ def rating(value: float, bounds: tuple[float, float], *, signed: bool = False) -
     return f"{value:{'+' if signed else ''},.{decimals}f}".replace("-", "−")
 
 
+def coefficient(value: float) -> str:
+    """With three digits, or with all those before the point.
+
+    >>> coefficient(-0.03127), coefficient(1234.5)
+    ('−0.0313', '1,234')
+    """
+    return (
+        amount(value) if math.isfinite(value) and abs(value) > 1e-12 else "0" if abs(value) < 1 else "unknown"
+    )
+
+
 def amount(size: float) -> str:
     """An amount in the user's own unit, with at least three digits.
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from quantlab import words
 from quantlab.analyses.share import raw_value
 from quantlab.arrays import generator, ratio
 from quantlab.counts import Tally, tally
@@ -28,8 +29,8 @@ TOGETHER = "all together"
 def compare_judges(
     frame: Any,
     *,
-    judges: Sequence[str],
-    label: str | list[str],
+    judges: Sequence[str] | None = None,
+    label: str | list[str] | None = None,
     sampling: Sampling,
     bands: ArrayLike | None = None,
     confidence_level: float = 0.95,
@@ -41,7 +42,8 @@ def compare_judges(
     Parameters
     ----------
     frame
-        A pandas, Polars, DuckDB or PySpark frame with all the rows, of which some have a label.
+        A pandas, Polars, DuckDB or PySpark frame with all the rows, of which some have a label. Or a tally
+        that has its judges and labels already.
     judges, label, **roles
         The columns, as in `tally`.
     sampling, bands, confidence_level, scope
@@ -64,7 +66,7 @@ def compare_judges(
     >>> (table.set_index("judge")["labels_saved"] > 100).to_dict()
     {'good': True, 'coin': False, 'all together': True}
     """
-    rows = tally(frame, judges=judges, label=label, **roles)
+    rows = frame if isinstance(frame, Tally) else tally(frame, judges=judges, label=label, **roles)
     options: dict[str, Any] = {"bands": bands, "confidence_level": confidence_level, "scope": scope}
     return warned(judge_table(gather(rows, sampling=sampling, **options)))
 
@@ -87,6 +89,23 @@ def judge_table(study: Study) -> pd.DataFrame:
     table = result_table(table, kind="judges", fit=fit, study=study, labels=study.labels)
     del table.attrs["fit"]  # Its rows are one quantity, worked out in several ways.
     return table
+
+
+def headline(table: pd.DataFrame) -> str:
+    """What the judges are worth together, and whose own figure is furthest off."""
+    together, single, bounds = table.iloc[-1], table.iloc[:-1], table.attrs["bounds"]
+    if np.isnan(together["value"]):
+        return "The judges cannot be compared, since there is no estimate."
+    said = (
+        f"Together, the judges are worth about {words.rows(together['labels_saved'], 'label')} more than the "
+        f"{words.number(table.attrs['labels'])} that you have."
+    )
+    if single["raw_error"].isna().all():
+        return said
+    worst = single.loc[single["raw_error"].abs().idxmax()]
+    error = worst["raw_error"]
+    shown = words.points(error, signed=True) if bounds is None else words.rating(error, bounds, signed=True)
+    return f"{said} Uncorrected, {worst['judge']} is furthest off, by {shown}."
 
 
 def _labels_saved(study: Study, alone: Fit, fit: Fit) -> ArrayLike:

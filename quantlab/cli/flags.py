@@ -39,7 +39,11 @@ def add_reading_flags(parser: argparse.ArgumentParser, *, target: bool = False) 
     for name, answer in ANSWERS.items():
         if name == "blank":  # It is among the flags for sheets.
             continue
-        kind = {"action": _Crossed} if name == "group" else kinds.get(answer.type, {"type": answer.type})
+        kind = (
+            {"action": _Repeated}
+            if name in ("group", "positive")
+            else kinds.get(answer.type, {"type": answer.type})
+        )
         said = answer.help.replace("%", "%%") + (", with commas between" if name == "label" else "")
         group.add_argument(flag(name), dest=f"read_{name}", metavar="X", help=said, **kind)
         if target:
@@ -62,8 +66,8 @@ class _Numbers(argparse.Action):
             parser.error(f"argument {option_string}: takes numbers, not {' '.join(values)!r}")
 
 
-class _Crossed(argparse.Action):
-    """A flag that names one more column each time that it is given."""
+class _Repeated(argparse.Action):
+    """A flag that names one more column or class each time that it is given."""
 
     def __call__(self, parser: object, namespace: object, values: Any, option_string: object = None) -> None:
         earlier = getattr(namespace, self.dest)
@@ -122,12 +126,7 @@ def add_files(parser: argparse.ArgumentParser) -> None:
 def add_analysis_arguments(parser: argparse.ArgumentParser, methods: Iterable[str]) -> None:
     """The files, and the flags for what `analysis_options` returns."""
     add_files(parser)
-    parser.add_argument(
-        "--sampling",
-        choices=SAMPLINGS,
-        help="how the labelled rows were chosen: from other data or balanced by class (separate), at random "
-        "from the rows being counted (random), or from those by verdict or score band (by-prediction)",
-    )
+    add_design(parser)
     parser.add_argument(
         "--method", choices=methods, default="auto", metavar="METHOD", help="one of: %(choices)s"
     )
@@ -137,9 +136,19 @@ def add_analysis_arguments(parser: argparse.ArgumentParser, methods: Iterable[st
         help="which labels correct a TARGET that has some of its own",
     )
     parser.add_argument("--threshold", type=float, help="rows with a score above this are flagged")
+    parser.add_argument("--rng", type=int, metavar="SEED", help="the seed (default: a fixed one)")
+
+
+def add_design(parser: argparse.ArgumentParser) -> None:
+    """--sampling, --bands and --confidence-level."""
+    parser.add_argument(
+        "--sampling",
+        choices=SAMPLINGS,
+        help="how the labelled rows were chosen: from other data or balanced by class (separate), at random "
+        "from the rows being counted (random), or from those by verdict or score band (by-prediction)",
+    )
     add_bands(parser)
     parser.add_argument("--confidence-level", type=float, default=0.95, help="default: %(default)s")
-    parser.add_argument("--rng", type=int, metavar="SEED", help="the seed (default: a fixed one)")
 
 
 def add_replicates(parser: argparse.ArgumentParser) -> None:

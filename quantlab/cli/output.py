@@ -126,7 +126,9 @@ def emit_table(
 def in_units(table: pd.DataFrame, bounds: tuple[float, float] | None = None) -> pd.DataFrame:
     """Shares as percentages, or ratings on their scale. A row with no estimate says so, and shows no limits."""
     unit = words.percent if bounds is None else partial(words.rating, bounds=bounds)
-    units = dict.fromkeys(("raw", "value", *_LIMITS), unit) | dict.fromkeys(_AMOUNTS, words.amount)
+    units = dict.fromkeys(("raw", "value", "raw_error", *_LIMITS), unit) | dict.fromkeys(
+        _AMOUNTS, words.amount
+    )
     shown = table.assign(**{name: table[name].map(units[name]) for name in units if name in table})
     if "value" in table and (missing := table["value"].isna().to_numpy()).any():
         shown.loc[missing, shown.columns.intersection([*_LIMITS, *_AMOUNTS])] = "-"

@@ -62,6 +62,16 @@ class Columns:
         return None if isinstance(self.score, Mapping) else self.score
 
     @property
+    def output(self) -> str | None:
+        """The column with the score or the verdict."""
+        return self.one_score or self.flagged
+
+    @property
+    def all_judges(self) -> list[str]:
+        """The outputs that are used together, if there are several. A score or a verdict leads them."""
+        return list(dict.fromkeys(filter(None, (self.output, *self.judges)))) if self.judges else []
+
+    @property
     def rated_from(self) -> tuple[float, float] | None:
         """The bounds of a label that is a number. Several raters' mean of yes and no is one."""
         return self.bounds or ((0.0, 1.0) if self.combine == "mean" and len(self.raters) > 1 else None)
@@ -75,7 +85,7 @@ class Columns:
     def naming(self) -> list[str]:
         """The columns that hold names."""
         each = (name.values() if isinstance(name, Mapping) else [name] for name in self.named.values())
-        return [*chain(*each), *self.judges, *self.by]
+        return [*chain(*each), *self.all_judges, *self.by]
 
     @cached_property
     def numeric(self) -> dict[str, str]:
@@ -94,10 +104,12 @@ class Columns:
 
     def check(self, available: Iterable[object]) -> None:
         """Raise unless the roles go together, and each name is exactly one of the `available` columns."""
-        if (self.score is not None) + (self.flagged is not None) + bool(self.judges) != 1:
+        if (self.score is None) == (self.flagged is None) and (self.score is not None or not self.judges):
             raise InputError(
                 "Name one column with the classifier's output: either score or flagged. Or name several as judges."
             )
+        if self.judges and self.class_scores:
+            raise InputError("With a score for each class, list those columns among the judges instead.")
         if both := set(self.judges) & set(self.raters):
             raise InputError(f"Column {min(both)!r} holds the labels, so it cannot be a judge too.")
         self._check_classes()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -14,6 +15,7 @@ from quantlab.counts.columns import DESIGN_ROLES, Columns, Combine
 from quantlab.counts.design_columns import ask_about_design, candidates
 from quantlab.counts.grid import cuts_with
 from quantlab.counts.judges import led_by_first_judge
+from quantlab.counts.positive import as_yes_and_no
 from quantlab.counts.rows import codes, count_rows
 from quantlab.counts.tallies import Tally
 from quantlab.errors import InputError
@@ -41,6 +43,7 @@ def tally(
     classes: Sequence[Hashable] | None = None,
     bounds: tuple[float, float] | None = None,
     combine: Combine | None = None,
+    positive: Any = None,
 ) -> Tally:
     """Count rows once, so that no analysis has to read them again.
 
@@ -53,9 +56,10 @@ def tally(
         The classifier's output. Give one of them: any ordered number, or a verdict (0/1 or boolean). With
         `classes`, `flagged` holds the predicted class, or `score` is `{class: column}` of probabilities.
     judges
-        In their place, a list of several outputs: verdicts, classes, ratings or scores, and plain columns that help,
-        such as the prompt's type. They are used together wherever the labels were drawn from the target. The first
-        that is on the label's scale gives the raw share. Without a frame, it may be `{name: values}`.
+        In their place or beside one of them, a list of several outputs: verdicts, classes, ratings or scores, and
+        plain columns that help, such as the prompt's type. They are used together wherever the labels were drawn from
+        the target. The first that is on the label's scale gives the raw share. Without a frame, it may be
+        `{name: values}`.
     label
         The truth: 0/1 or boolean, a class, or a rating. It is missing where a row has none, and "unsure"
         where the rater could not tell. A list of columns holds one rater in each.
@@ -83,6 +87,9 @@ def tally(
         The lowest and highest rating. The label is then a number, and the answer is a mean.
     combine
         With several raters, `"majority"` (a tie is unsure) or `"mean"`.
+    positive
+        Where labels and verdicts are the names of classes: the one to count, or a list of those that count. The
+        frame is then read into memory.
 
     Returns
     -------
@@ -104,7 +111,7 @@ def tally(
         roles["judges"] = _named_judges(judges, frame is None)
     if frame is None:
         frame, roles = _as_frame(roles)
-    settings = {"classes": classes, "bounds": bounds, "combine": combine}
+    settings = {"classes": classes, "bounds": bounds, "combine": combine, "positive": positive}
     return tally_by(frame, [], thresholds=thresholds, **roles, **settings)[()]
 
 
@@ -139,7 +146,7 @@ def tally_topics(frame: Any, *, topic: str, **options: Any) -> dict[str, Tally]:
 
 
 def tally_by(
-    frame: Any, by: Sequence[str], *, thresholds: ArrayLike | None = None, **roles: Any
+    frame: Any, by: Sequence[str], *, thresholds: ArrayLike | None = None, positive: Any = None, **roles: Any
 ) -> dict[tuple[Hashable, ...], Tally]:
     """One tally for each combination of values in the columns `by`, such as topic and split.
 
@@ -148,6 +155,11 @@ def tally_by(
     columns = columns_of(by, roles)
     cuts = None if columns.one_score is None else cuts_with(thresholds)
     sums = None
+    named: dict[str, Any] = {}
+    if positive is not None:
+        columns.check((frame := in_memory(frame)).columns)
+        outputs = [name for name in (columns.flagged, *columns.judges) if name is not None]
+        frame, named = as_yes_and_no(frame, columns.raters, outputs, positive)
     if isinstance(frame, pd.DataFrame):
         columns.check(frame.columns)
         _ask(frame.columns, columns, roles, partial(_samples, frame))
@@ -162,7 +174,8 @@ def tally_by(
 
     def counted(at: Any) -> Tally:
         rows = count_rows(frame.iloc[at], columns, cuts, None if sums is None else sums.iloc[at])
-        return led_by_first_judge(rows, thresholds) if columns.judges else rows
+        rows = replace(rows, **named)
+        return led_by_first_judge(rows, thresholds) if columns.judges and columns.output is None else rows
 
     if not by:
         return {(): counted(slice(None))}

@@ -52,7 +52,7 @@ def _majority(given: FloatArray) -> FloatArray:
 
 def _label_values(column: pd.Series, columns: Columns) -> FloatArray:
     values: Any
-    unsure = _says_unsure(column, columns.classes or ())
+    unsure = says_unsure(column, columns.classes or ())
     if unsure.any():
         column = column.astype(object).mask(unsure)
     if columns.classes is not None:
@@ -66,7 +66,7 @@ def _label_values(column: pd.Series, columns: Columns) -> FloatArray:
     return np.asarray(np.where(unsure, -np.inf, values) if unsure.any() else values, dtype=np.float64)
 
 
-def _says_unsure(column: pd.Series, classes: Sequence[Hashable]) -> Any:
+def says_unsure(column: pd.Series, classes: Sequence[Hashable]) -> Any:
     """The word "unsure" in any letter case, unless it is one of the classes."""
     if column.dtype.kind in "biuf":
         return as_numbers(column) == -np.inf

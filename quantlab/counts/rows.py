@@ -90,7 +90,7 @@ def _named_keys(frame: pd.DataFrame, columns: Columns) -> tuple[Arrays, dict[str
         if key not in ("group", "fold"):
             refuse(frame[name], keys[key] < 0, f"each row's {key}")
     if columns.judges:
-        keys[spec.JUDGES], names[spec.JUDGES] = combinations(frame[list(columns.judges)])
+        keys[spec.JUDGES], names[spec.JUDGES] = combinations(frame[columns.all_judges])
     return keys, names
 
 
@@ -129,7 +129,7 @@ def _checked_values(frame: pd.DataFrame, columns: Columns, label: Any) -> Arrays
 def _output_keys(
     frame: pd.DataFrame, columns: Columns, cuts: FloatArray | None, found: Arrays, values: Arrays
 ) -> Arrays:
-    if columns.judges:
+    if columns.judges and columns.output is None:
         return {"level": np.full(len(frame), spec.NO_OUTPUT)}  # until the first of them gives the levels
     keys: Arrays = {}
     if columns.class_scores:

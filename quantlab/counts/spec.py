@@ -23,6 +23,8 @@ NAMED_KEYS = {"group": "groups", "fold": "folds", "cluster": "clusters", "stratu
 """Keys that are positions in a list of names, and what each list is called. A tally may have further ones."""
 JUDGES = "judges"
 """The further key of a tally with several judges."""
+BATTLE = ("model_a", "model_b")
+"""Groups that are crossed from these columns are the two sides of battles."""
 OWN_KEYS = ("rating", "row_weight", "probability")
 """Keys that are 0 in unlabelled rows."""
 ROW_KEYS = ("level", "confidence", "label", *OWN_KEYS)

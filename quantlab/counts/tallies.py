@@ -18,6 +18,7 @@ from quantlab.counts.cells import merged, with_used_names
 from quantlab.counts.matrix import ConfusionMatrix, Counts
 from quantlab.counts.names import positions
 from quantlab.counts.spec import (
+    JUDGES,
     LABEL_SUMS,
     NAMED_KEYS,
     NO_OUTPUT,
@@ -167,6 +168,11 @@ class Tally:
     def negative(self) -> str | None:
         """The name of the other class of two."""
         return self.rest[0] if self.rest and not self.pools_classes else None
+
+    @property
+    def judges(self) -> tuple[str, ...]:
+        """The names of the outputs that are used together. Empty for a single one."""
+        return tuple(self.names[JUDGES].names) if JUDGES in self.names else ()
 
     @property
     def has_label(self) -> NDArray[np.bool_]:
@@ -469,6 +475,7 @@ class Tally:
         silent, unsure = self.count[self.level == NO_OUTPUT].sum(), self.unsure
         parts = [
             f"{words.rows(self.total)} with {'scores' if self.has_scores else 'verdicts'}",
+            *([f"{len(self.judges)} judges"] if self.judges else []),
             f"{words.number(self.labels)} labelled",
             *([f"{words.number(unsure)} unsure"] if unsure else []),
             *([f"{words.number(silent)} with no output"] if silent else []),

@@ -62,6 +62,12 @@ class Code(Enum):
         "No labelled row stands for {rows_share} of the rows. They are taken to be like the others."
     )
 
+    UNSURE_IN_A_MODEL = (
+        "No estimate: the rows behind {rows} that were skipped or unsure may differ from the rest, and could move a "
+        "coefficient by any amount. Settle them, or leave those rows out of the question."
+    )
+    FEW_UNSURE_IN_A_MODEL = "Skipped or unsure, and taken as unlabelled: {rows}."
+
     # Weights and clusters
     UNEVEN_WEIGHTS = (
         "A few rows carry most of the weight, so the {rows} {side} rows have an effective size of {effective}, and "

@@ -30,6 +30,8 @@ class Example:
     size: float | None = None
     """All the rows to count, in the unit that people report."""
     unit: str = ""
+    covariates: tuple[str, ...] = ()
+    """The columns of its regression."""
 
     @cached_property
     def csv(self) -> bytes | None:
@@ -52,6 +54,16 @@ EXAMPLES = {
         "negative sentences",
         "random",
         files(__name__).joinpath("editorials.csv").read_bytes,
+    ),
+    "politeness": Example(
+        "Polite requests, for a regression (real)",
+        "Which of 5,480 requests are polite, and what goes with that? The labels are by the crowd workers of the "
+        "Stanford Politeness Corpus, and 500 of them are kept. The verdicts are GPT-4o's (Gligoric, MIT licence).",
+        "polite requests",
+        "random",
+        files(__name__).joinpath("politeness.csv").read_bytes,
+        answers={"flagged": "gpt4o"},
+        covariates=("hedge", "first_person_plural"),
     ),
     "santa-clara": Example(
         "Santa Clara antibody survey (real)",

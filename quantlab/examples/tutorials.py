@@ -37,6 +37,7 @@ FILES = {
     "judge.csv": File(
         EXAMPLES["judge"].about, lambda: _partly_labelled("judge", flagged="judge", label="human")
     ),
+    "politeness.csv": File(EXAMPLES["politeness"].about, lambda: EXAMPLES["politeness"].csv or b""),
     "villages.csv": File(
         "Simulated test results and survey weights for 1,200 people in 40 villages.", simulated.villages
     ),

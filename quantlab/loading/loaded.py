@@ -1,6 +1,6 @@
 """What `load` returns: the two sides of a study, and what became of each file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ from quantlab.counts import ConfusionMatrix, Counts, Tally
 from quantlab.counts.parts import Part, single
 from quantlab.errors import InputError
 from quantlab.loading.files import File, Kind, Opened, Purpose
+from quantlab.loading.frames import TypedRows, typed_file, typed_sheets
 from quantlab.readers.answers import ROLES
 from quantlab.readers.files import roles_so_far
 from quantlab.readers.reading import Reading
@@ -51,7 +52,7 @@ def _report(opened: Opened, failed: bool) -> FileReport:
     roles, candidates = dict(opened.joined_by or {}), {}
     if opened.head is not None and opened.kind in ("table", "log") and opened.purpose != "labels":
         finder: Finder = roles_so_far(opened.head, opened.tried or opened.answers)
-        roles = {name: role for role in ROLES[::-1] for name in finder.columns(role)}
+        roles = {name: role for role in ("judges", *ROLES[::-1]) for name in finder.columns(role)}
         candidates = finder.candidates
     question = getattr(opened.problem, "argument", "")
     if question in ROLES and opened.head is not None:
@@ -118,6 +119,17 @@ class Loaded:
     def files(self) -> tuple[FileReport, ...]:
         """In the order given."""
         return tuple(_report(each, self.problem is not None) for each in self.opened)
+
+    def frame(self, columns: Sequence[str] | None = None, only: str | None = None) -> TypedRows:
+        """For `regress`: the label and the outputs as numbers, the design's columns, and these `columns` or all."""
+        if self.filled is not None:
+            return typed_sheets(self.filled, columns)
+        if self.rows is None or self.counted is None or self.counted is not self.labelled:
+            raise InputError(
+                "A regression needs all the rows in one table, with a label where there is one. Labels in another "
+                "file can be joined to it by id."
+            )
+        return typed_file(self.rows, self.counted.settled, only or self.only, columns)
 
     def draw(self, plan: Any, only: str | None = None, **options: Any) -> pd.DataFrame:
         """`draw_sheet` from the rows that are counted, as they were read. `plan` may be a number of labels."""

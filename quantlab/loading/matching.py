@@ -38,6 +38,8 @@ def read_to_match(labelled: Reading, side: Side, shared: Mapping[str, Any]) -> R
         for name in ("positive", "score_of", "period", "classes", "bounds", "weight", "cluster", "stratum")
         if settled.get(name, "") not in ("", AS_NAMED, OTHER_CLASS, THE_VERDICT, "day")
     }
+    if "judges" in settled:
+        carried |= {name: settled[name] for name in ("judges", "score", "flagged") if name in settled}
     if "positive" in own and settled.get("score_of") == settled.get("positive"):
         carried.pop("score_of", None)
     skipped = (*(() if side.labels else OF_THE_LABELS), *(settled.keys() & {"classes"}))

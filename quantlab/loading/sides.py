@@ -16,6 +16,7 @@ from quantlab.loading.files import Opened, reading_options
 from quantlab.loading.joining import join
 from quantlab.readers.answers import Options
 from quantlab.readers.assembled import Assembled
+from quantlab.readers.battles import as_battles
 from quantlab.readers.condensing import Progress
 from quantlab.readers.files import read_file, read_table, roles_so_far
 from quantlab.readers.logs.runs import distinct_titles
@@ -105,7 +106,7 @@ class Side:
             found = self._stacked(answers, options)
         else:
             return None
-        if self.systems:
+        if self.systems and found.system:
             found.roles |= {"group": found.system, "cluster": found.id, "split": ""}
             found.notes += _about_pairing(found)
         if self.labels:
@@ -129,6 +130,8 @@ class Side:
         table = pd.concat(tables, ignore_index=True)
         if not self.systems:
             return Assembled(table)
+        if battles := as_battles(table, options):
+            return battles
         origin = pd.Series(range(len(tables))).repeat(list(map(len, tables))).reset_index(drop=True)
         system = keys.find_system(table, answers.get("group"), required=len(tables) == 1)
         titled = any(each.file.title for each in self.files)

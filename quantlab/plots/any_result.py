@@ -15,10 +15,21 @@ from quantlab.analyses.thresholds.result import OperatingPoint
 from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
 from quantlab.planning.result import Plan
-from quantlab.plots import classes, estimate, groups, methods, planning, rollup, systems, thresholds
+from quantlab.plots import (
+    classes,
+    estimate,
+    explaining,
+    groups,
+    methods,
+    planning,
+    rollup,
+    systems,
+    thresholds,
+)
 from quantlab.plots.dot_plots import without_ranges
 from quantlab.plots.report import Item, report
 from quantlab.results.cards import summary
+from quantlab.results.methods_paragraph import methods_paragraph
 from quantlab.results.share import Difference, Estimate
 from quantlab.simulation.experiments.scores import title
 
@@ -34,6 +45,8 @@ _KINDS: dict[str, tuple[str, tuple[str, ...], Callable[..., go.Figure]]] = {
     "agreement": ("The judge's errors", (), systems.judge_errors),
     "topics": ("By topic", ("topic", *_NUMBERS), partial(groups.shares, name="topic")),
     "rollup topics": ("By topic", ("topic", *_NUMBERS), partial(groups.shares, name="topic", of="entities")),
+    "regression": ("Coefficients", ("term", *_NUMBERS), explaining.coefficients),
+    "judges": ("The judges", ("judge", *_NUMBERS), explaining.judges),
     "experiment": ("Methods compared", ("method",), methods.curves),
 }
 """For each `attrs["kind"]` of a table: its title, the columns that it needs, and its figure."""
@@ -98,6 +111,9 @@ def report_of(result: object, said: Sequence[str] = (), context: Sequence[Item] 
     result = _tabled(result)
     view = view_of(result)
     items = _table_words(result, said) if isinstance(result, pd.DataFrame) else _own_words(result)
+    about = result.attrs if isinstance(result, pd.DataFrame) else vars(result)
+    if "method" in about and "assumption" in about:
+        items.append(("method", methods_paragraph(about["method"], about["assumption"])))
     items += [("figure", each) for each in list(view.figures.items())[:_MOST_FIGURES]]
     if len(view.figures) > _MOST_FIGURES:
         items.append(("detail", f"The first {_MOST_FIGURES} of {len(view.figures):,} figures are shown."))
@@ -169,7 +185,8 @@ def _table_words(table: pd.DataFrame, said: Sequence[str]) -> list[Item]:
         items.append(("setting", "The answer is for exactly the rows given."))
     said = [
         *said,
+        *filter(None, [about.get("first_position")]),
         *(f"Note: {note}" for note in about.get("notes", ()) if not any(note in line for line in said)),
     ]
-    items += [("detail", line) for line in said if not any(text in line for _, text in items)]
+    items += [("detail", line) for line in dict.fromkeys(said) if not any(text in line for _, text in items)]
     return items

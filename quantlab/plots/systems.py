@@ -29,9 +29,8 @@ def ranks(table: pd.DataFrame) -> go.Figure:
         traces = raw_and_corrected(table, "Judge alone", "All the labels")
     else:
         traces = [points(table, "raw", y, "Judge alone, uncorrected", style.RAW, unit(bounds))]
-    xaxis: dict[str, Any] = (
-        {"title": {"text": "Mean rating"}} if bounds else style.share_axis("Share of answers")
-    )
+    scale = table.attrs.get("scale", "Mean rating")
+    xaxis: dict[str, Any] = {"title": {"text": scale}} if bounds else style.share_axis("Share of answers")
     low, high = bounds or (0, 1)
     if not corrected:  # Around equal values Plotly would show impossible ones.
         xaxis["autorangeoptions"] = {"clipmin": low - (high - low) / 50, "clipmax": high + (high - low) / 50}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pandas.api.types import is_list_like
 
 from quantlab import words
+from quantlab.counts.positive import EITHER
 from quantlab.errors import InputError
 from quantlab.readers.dates import ORDERS, PERIODS
 from quantlab.readers.values import DECIMALS, text_of
@@ -47,10 +48,13 @@ class Options:
     """What the user has said about a file. None leaves a point to the file, or to a question."""
 
     truth: str | None = _answer("Which axis of a matrix holds the true class", *AXES, AS_NAMED, SWAPPED)
-    positive: str | None = _answer("The class to count")
+    positive: str | None = _answer("The class to count, or several with 'or' between them")
     score: str | None = _answer("The column with the classifier's score")
     flagged: str | None = _answer(
         "The column with the classifier's verdict, or each entity's flagged rows (K)"
+    )
+    judges: str | tuple[str, ...] | None = _answer(
+        "The columns of several judges, to use together", kind=tuple
     )
     label: str | tuple[str, ...] | None = _answer("The column with the true class, or one for each rater")
     group: str | tuple[str, ...] | None = _answer(
@@ -165,11 +169,13 @@ def checked_answers(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _checked(name: str, value: Any) -> Any:
     kind, _, allowed = ANSWERS[name]
-    if value is False and name in (*ROLES, "bounds", "no_score"):
+    if value is False and name in (*ROLES, "judges", "bounds", "no_score"):
         return ""
     if name == "bounds":
         return _bounds(value)
-    if name in ("label", "group", "classes") and is_list_like(value):
+    if name == "positive" and is_list_like(value):
+        return EITHER.join(map(text_of, value))
+    if name in ("label", "group", "classes", "judges") and is_list_like(value):
         return tuple(map(text_of, value))
     answer = text_of(value) if kind in (str, tuple) else value
     if allowed and answer not in allowed:

@@ -68,6 +68,7 @@ def _frame(rows: Rows, counted: Counted) -> pd.DataFrame:
     more: dict[str, Any] = {
         f"label {at}": rows.labels(counted, name) for at, name in enumerate(rows.roles.raters)
     }
+    more |= {f"judge {at}": each for at, each in enumerate(rows.judges(counted).values())}
     if counted.name not in rows.scorings:
         more |= {f"class{at}": scoring(rows.table) for at, scoring in enumerate(rows.scorings.values())}
     return frame.assign(**more, **({"count": rows.weights} if (rows.weights != 1).any() else {}))
@@ -78,6 +79,9 @@ def _sides(rows: Rows, frame: pd.DataFrame, counted: Counted, options: Options) 
     # The tally's messages name the file's own columns. A space keeps the other names apart from those.
     own = {role: rows.roles.columns[role] for role in DESIGN_COLUMNS if role in frame}
     own |= {f"label {at}": name for at, name in enumerate(rows.roles.raters)}
+    own |= {f"judge {at}": name for at, name in enumerate(rows.roles.judges) if name not in own.values()}
+    if rows.roles.judges:
+        own |= {role: rows.roles.columns[role] for role in ("score", "flagged") if role in frame}
     names = {role: own.get(role, f" {role}") for role in frame}
     roles: dict[str, Any] = {
         role: name for role, name in names.items() if role in ROLES and role not in ("topic", "split")
@@ -88,6 +92,7 @@ def _sides(rows: Rows, frame: pd.DataFrame, counted: Counted, options: Options) 
     if "class0" in frame:
         roles["score"] = {at: names[f"class{at}"] for at in range(len(rows.classes.names))}
     roles |= {"label": list(rows.roles.raters) or None, "classes": classes and range(len(classes))}
+    roles["judges"] = [names[role] for role in frame if role.startswith("judge ")] or None
     columns = columns_of((), roles | options.given("bounds", "combine"))
     cuts = cuts_with(options.thresholds) if "score" in frame else None
 

@@ -97,7 +97,9 @@ def read_file(
 
 def roles_of_rows(options: Options) -> list[str]:
     """The roles that were named and that no matrix has."""
-    named = [role for role, name in options.given("score", "flagged", "total", "weight").items() if name]
+    named = [
+        role for role, name in options.given("score", "flagged", "judges", "total", "weight").items() if name
+    ]
     return [*named, "label"] if options.combine or isinstance(options.label, tuple) else named
 
 

@@ -15,6 +15,7 @@ from quantlab.readers import vocabulary
 from quantlab.readers.answers import ANSWERS, EVERY_CLASS, OTHER_CLASS, ROLES, SCALES, UNCLEAR, Options
 from quantlab.readers.classes import Classes, Counted, Values, label_meaning, settle
 from quantlab.readers.dates import ORDERS, PERIODS, are_dates, spacing
+from quantlab.readers.judges import judge_outputs, other_judges, with_classes_merged
 from quantlab.readers.names import read_groups, read_names, read_split, read_topics
 from quantlab.readers.roles import Roles
 from quantlab.readers.scores import Scoring, class_scoring, meanings, score_owners, scoring_for, unscaled
@@ -77,6 +78,11 @@ class Rows:
             found["label"] = self.labels(counted, columns["label"])
         return self.shared.assign(**found)
 
+    def judges(self, counted: Counted) -> dict[str, pd.Series]:
+        """The further judges' outputs, by their column."""
+        how: dict[str, Any] = {"signed": self.classes.signed, "decimal": self.answers.get("decimal")}
+        return {name: judge_outputs(self.table[name], counted, **how) for name in self.roles.judges}
+
     def labels(self, counted: Counted, column: str) -> FloatArray:
         """One rater's labels, as numbers."""
         if self.ratings:
@@ -103,6 +109,8 @@ def understand(table: pd.DataFrame, roles: Roles, options: Options, lines: Float
                 f"Column {name!r} has a formula with no saved value in data row {unsaved.argmax() + 1:,}. Open the "
                 "workbook in a spreadsheet program and save it, so that its formulas are worked out."
             )
+    others = other_judges(table, roles) if options.judges is None else []
+    table, written_classes = with_classes_merged(table, roles, options)
     lines = np.ones(len(table)) if lines is None else lines
     if (areas := _areas(table, roles, options)) is not None:
         weights = as_exact(lines * areas)
@@ -113,6 +121,8 @@ def understand(table: pd.DataFrame, roles: Roles, options: Options, lines: Float
         _ratings(rows, options)
     elif "total" not in columns:
         _classes(rows, options)
+    if written_classes:
+        rows.choices["positive"] = (str(options.positive), *written_classes)
     _names(rows, options)
     _design(rows, options)
     if len(roles.raters) == len(rows.classes.counted) == 1 and not options.given("bounds", "classes"):
@@ -121,6 +131,7 @@ def understand(table: pd.DataFrame, roles: Roles, options: Options, lines: Float
     named |= {"label": list(roles.raters)} if roles.raters else {}
     named |= {"group": list(roles.groups)} if roles.groups else {}
     named |= {"score": list(roles.per_class.values())} if roles.per_class else {}
+    named |= {"further judges": list(roles.judges)} if roles.judges else {}
     in_words = _IN_WORDS | ({"flagged": "flagged rows (K)"} if "total" in columns else {})
     used = ", ".join(f"{in_words.get(role, role)} {words.listed(names)}" for role, names in named.items())
     what = words.rows(weights.sum())
@@ -139,6 +150,10 @@ def understand(table: pd.DataFrame, roles: Roles, options: Options, lines: Float
         rows.choices["combine"] = ANSWERS["combine"].allowed
     if len(roles.groups) > 1:
         rows.answers["group"] = roles.groups
+    if roles.judges:
+        rows.answers["judges"] = roles.judges
+    elif others:
+        rows.notes.append(f"Not used, though it may be a further judge: {words.listed(others)}.")
     return rows
 
 

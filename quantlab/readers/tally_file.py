@@ -21,7 +21,7 @@ from quantlab.counts import Counts, Tally
 from quantlab.counts.matrix import RepeatedCounts
 from quantlab.counts.parts import Part
 from quantlab.counts.recoding import known_classes, place_of
-from quantlab.counts.spec import CONFIDENCE_STEPS, NAMED_KEYS, NO_OUTPUT, ROW_KEYS, SUMS, UNSURE
+from quantlab.counts.spec import CONFIDENCE_STEPS, JUDGES, NAMED_KEYS, NO_OUTPUT, ROW_KEYS, SUMS, UNSURE
 from quantlab.errors import InputError
 from quantlab.readers.reading import Reading
 from quantlab.readers.saving import write_file
@@ -286,7 +286,7 @@ def _part(stored: dict[str, Any], tallies: dict[int, Tally]) -> Part:
 
 def _tally(stored: dict[str, Any], grids: dict[int, FloatArray], notes: tuple[str, ...]) -> Tally:
     cuts = None if stored["grid"] is None else grids[stored["grid"]]
-    names = {str(key): _names(each) for key, each in stored["names"].items()}
+    names = {str(key): _names(each, gaps=key == JUDGES) for key, each in stored["names"].items()}
     _require(not names.keys() & {*ROW_KEYS, *SUMS}, "a list of names has no key")
     classes = None if stored["classes"] is None else tuple(map(str, stored["classes"]))
     bounds = None
@@ -370,20 +370,21 @@ def _scores_fit_levels(counted: Tally) -> bool:
     return bool(np.allclose(score, np.clip(score, edges[level], edges[level + 1]), rtol=1e-6, atol=1e-30))
 
 
-def _names(stored: dict[str, Any]) -> pd.Index:
+def _names(stored: dict[str, Any], *, gaps: bool) -> pd.Index:
+    """With `gaps`, a value may be missing, as a judge's output may."""
     if "columns" in stored:
-        columns = {str(name): _values(each) for name, each in stored["columns"]}
+        columns = {str(name): _values(each, gaps) for name, each in stored["columns"]}
         names: pd.Index = pd.MultiIndex.from_frame(pd.DataFrame(columns))
     else:
-        names = _values(stored)
+        names = _values(stored, gaps)
     _require(names.is_unique, "a name is listed twice")
     return names
 
 
-def _values(stored: dict[str, Any]) -> pd.Index:
+def _values(stored: dict[str, Any], gaps: bool) -> pd.Index:
     _, read = _NAME_TYPES[stored["type"]]
     values = pd.Index([read(value) for value in stored["values"]])
-    _require(not values.hasnans, "a name is missing")
+    _require(gaps or not values.hasnans, "a name is missing")
     return values
 
 

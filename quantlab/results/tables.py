@@ -24,6 +24,8 @@ Kind = Literal[
     "topics",
     "rollup topics",
     "experiment",
+    "trend",
+    "monitor",
     "regression",
     "judges",
     "battles",
@@ -131,7 +133,7 @@ def covariance(table: pd.DataFrame) -> pd.DataFrame:
     Parameters
     ----------
     table
-        From `estimate_groups`, `estimate_classes`, `evaluate`, `rank` or `regress`. It may be filtered or sorted first, but
+        From an analysis such as `estimate_groups`, `rank` or `regress`. It may be filtered or sorted first, but
         must keep the columns that name its rows.
 
     Returns
@@ -153,7 +155,7 @@ def covariance(table: pd.DataFrame) -> pd.DataFrame:
     kept = table.attrs.get("fit") if isinstance(table, pd.DataFrame) else None
     if not isinstance(kept, KeptFit):
         raise InputError(
-            "covariance takes a table from estimate_groups, estimate_classes, evaluate, rank or regress. A table that was "
+            "covariance takes a table from an analysis such as estimate_groups, rank or regress. A table that was "
             "saved and read back has lost its fit."
         )
     if len(kept.keys) > MOST_IN_A_COVARIANCE:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import pandas as pd
+
 from quantlab.analyses.rollups.overall import Labelled, rollup
 from quantlab.analyses.share import estimate
 from quantlab.counts import Tally
@@ -38,6 +40,8 @@ class FilledSheet(Card):
     """None for sheets that were read alone."""
     regrouped: TargetFile | None = field(repr=False, compare=False)
     """The target in other groups than it was drawn with."""
+    lines: pd.DataFrame | None = field(repr=False, compare=False)
+    """With a target, its rows as they were counted: a column for each role, and the labels in place."""
     waiting: Tally | None = field(repr=False, compare=False)
     """The rows that are on a sheet, and have no label."""
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.arrays import checked_number
+from quantlab.counts.positive import EITHER
 from quantlab.diagnostics import NOTE_SHARE
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
@@ -254,7 +255,7 @@ def _meanings(texts: list[str], design: SheetDesign) -> dict[str, float]:
     known |= {keys[text]: np.nan for text in unsure}
     known |= {} if positive.isdecimal() and positive != "1" else {"1": 1, "0": 0}
     known |= {vocabulary.class_key(name): 0 for name in design.classes}
-    known |= {positive: 1}
+    known |= {vocabulary.class_key(name): 1 for name in (design.positive, *design.positive.split(EITHER))}
     known |= {vocabulary.class_key(mark): int(meaning == "yes") for meaning, mark in _BLANK_MARKS.items()}
     return {text: known[key] for text, key in keys.items() if key in known}
 

@@ -54,7 +54,8 @@ def pooled(rounds: list[Round], found: Match | None, regrouped: TargetFile | Non
         file, unsure = regrouped or found.file, found.file.unsure if design.pilot else []
         pilot = found.pilot.astype(object).reindex(found.pilot.index.union(unsure), fill_value=UNSURE_LABEL)
         roles = _design_roles(design, rounds, placed, found)
-        rows = file.tally(cuts, label=pd.concat([labels, pilot.drop(labels.index, errors="ignore")]), **roles)
+        roles["label"] = pd.concat([labels, pilot.drop(labels.index, errors="ignore")])
+        rows, lines = file.tally(cuts, **roles), file.counted.assign(**roles)
         waiting = file.rows.filter(still_open, axis=0)
     else:
         histogram = next(each.histogram for each in reversed(rounds) if each.histogram)
@@ -78,6 +79,7 @@ def pooled(rounds: list[Round], found: Match | None, regrouped: TargetFile | Non
         rounds=rounds,
         match=found,
         regrouped=regrouped,
+        lines=lines if found else None,
         waiting=counted(waiting, cuts, design.answers) if len(waiting) else None,
     )
 

@@ -22,6 +22,7 @@ from quantlab.sheets.format import NO_SCORE, Answer, outcome_of, output_of
 from quantlab.texts import TEXT
 
 UNSURE_LABEL = "unsure"
+_JUDGE = "judge "
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class TargetFile:
     """
     own_labels: pd.Series
     """The file's own label for each of its rows: NaN for none, and −∞ for unsure."""
+    judges: Mapping[str, pd.Series]
+    """The further judges' outputs, by their column."""
 
     @property
     def table(self) -> pd.DataFrame:
@@ -83,6 +86,7 @@ class TargetFile:
             roles.columns.get("score"),
             roles.columns.get("flagged"),
             *roles.raters,
+            *roles.judges,
             *roles.per_class.values(),
         }
         other_roles = set(roles.columns.values()) - used
@@ -108,12 +112,14 @@ class TargetFile:
 
     def tally(self, cuts: tuple[float, ...] = (), **columns: Any) -> Tally:
         """The counts, with more `columns` by role and by the table's index."""
-        return counted(self.counted.assign(**columns), cuts, self.answers)
+        judges = {f"{_JUDGE}{name}": each for name, each in self.judges.items()}
+        return counted(self.counted.assign(**columns, **judges), cuts, self.answers)
 
 
 def counted(frame: pd.DataFrame, cuts: tuple[float, ...], answers: Mapping[str, Any]) -> Tally:
     """The tally of a frame whose columns are named for their roles, of a target that was read with `answers`."""
-    roles: dict[str, Any] = {role: role for role in frame}
+    roles: dict[str, Any] = {role: role for role in frame if not role.startswith(_JUDGE)}
+    roles["judges"] = [name for name in frame if name not in roles] or None
     frame = frame.replace({output_of(frame).name: {NO_SCORE: np.nan}})
     if "group" in frame and isinstance(crossed := answers["group"], tuple) and len(crossed) > 1:
         roles["group"] = {name: f"group {at}" for at, name in enumerate(crossed)}
@@ -147,8 +153,9 @@ def open_target(
         frame = _with_one_group(_with_predicted_class(rows.frame(each), rows))
         labels = _own_labels(rows, each)
         for name, part in rows.by_topic(frame[~frame["split"]] if "split" in frame else frame, each):
-            parts[name] = each.name, part.filter(["score", "flagged", "group", "weight", "cluster"]), labels
-    if not any(len(part) for _, part, _ in parts.values()):
+            roles = part.filter(["score", "flagged", "group", "weight", "cluster"])
+            parts[name] = each.name, roles, labels, rows.judges(each)
+    if not any(len(part[1]) for part in parts.values()):
         raise InputError("The file has no target rows to label.")
     topic = next(iter(parts)) if len(parts) == 1 else str(only)
     if topic not in parts:

@@ -209,9 +209,9 @@ def choices(
     """Several of `titles`."""
     names, text = list(titles), settings.get(key) or ""
     value = setting(key, list(default), lambda text: [name for name in names if name in text.split(",")])
-    if unknown := [name for name in text.split(",") if name and name not in names]:
+    if not links.of_the_data(key) and (unknown := [n for n in text.split(",") if n and n not in names]):
         about_link(label, text, f"that list has no {words.listed(unknown)}. The rest is used.")
-    st.multiselect(label, names, value, titles.__getitem__, **_bound(key, value), **options)
+    fields.several(label, f"setting_{key}", titles, value, partial(settings.put, key), **options)
     _record(label, ", ".join(titles[name] for name in value))
     return value
 

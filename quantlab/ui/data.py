@@ -71,6 +71,29 @@ class Data:
         return [] if report.head is None else [name for name in report.head if name not in report.roles]
 
     @property
+    def all_columns(self) -> tuple[str, ...]:
+        """Those of the table with the rows to count."""
+        return self.loaded.counted.columns if self.loaded.counted and self.loaded.rows is not None else ()
+
+    @property
+    def outputs_and_labels(self) -> set[str]:
+        """The columns that hold those, or that only say how the table is laid out."""
+        roles = (
+            "score",
+            "flagged",
+            "judges",
+            "label",
+            "split",
+            "fold",
+            "topic",
+            "count",
+            "total",
+            "probability",
+        )
+        said = (self.read_as("target").get(role, ()) for role in roles)
+        return {name for each in said for name in ([each] if isinstance(each, str) else each)}
+
+    @property
     def group_column(self) -> str:
         """The name of the column with the groups, or of those that are crossed."""
         names = self.read_as("target").get("group", "")

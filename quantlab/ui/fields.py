@@ -1,6 +1,6 @@
 """Widgets that show a value of the model, and report only what the user does to it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 import streamlit as st
@@ -93,3 +93,12 @@ def choice(
         st.radio(label, index=index, **options)
     else:
         st.selectbox(label, index=index, **options)
+
+
+def several(
+    label: str, name: str, titles: Mapping[Any, str], values: Sequence[Any], keep: Keep, **options: Any
+) -> None:
+    """Any number of `titles`."""
+    st.multiselect(
+        label, list(titles), values, titles.__getitem__, **bound(name, list(values), keep), **options
+    )

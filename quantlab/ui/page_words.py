@@ -17,6 +17,8 @@ FORMULAS = {
     "entity": "Whole entities",
     "independent": "Independent",
     "clustered": "Clustered",
+    "design-based regression": "Regression, corrected with the labelled rows",
+    "bradley-terry": "Bradley-Terry strengths, corrected with people's votes",
     SPAN: "Range of both",
 }
 """By a result's `method`, for those that "auto" picks."""
@@ -34,6 +36,9 @@ _HEADINGS = {
     "universe": "entities",
     "total": "rows",
     "is_range": "only a range",
+    "raw_error": "raw less corrected",
+    "p_value": "p",
+    "points": "effect in points",
     "tpr": "α",
     "fpr": "β",
 }

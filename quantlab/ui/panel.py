@@ -68,7 +68,13 @@ def data_panel(
         if shown.csv
         else ""
     )
-    design = {"sampling": shown.sampling, "labelled": shown.labelled, "size": shown.size, "unit": shown.unit}
+    design: dict[str, Any] = {
+        "sampling": shown.sampling,
+        "labelled": shown.labelled,
+        "size": shown.size,
+        "unit": shown.unit,
+    }
+    design["covariates"] = shown.covariates
     return replace(data, design=design, code=hint + data.code)
 
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
@@ -11,10 +13,12 @@ import streamlit as st
 
 from quantlab import words
 from quantlab.plots import report as reports
-from quantlab.spreadsheets import to_csv
+from quantlab.results.methods_paragraph import methods_paragraph
+from quantlab.spreadsheets import to_csv, to_file
 from quantlab.ui import page_words, scripts
 
 _WORD_JOINER = "\u2060"
+_AS_SHOWN = {"As shown: CSV": ".csv", "Markdown": ".md", "LaTeX": ".tex"}
 
 
 class Waiting(Exception):
@@ -87,6 +91,7 @@ def method(message: str) -> None:
 def basis(key: str, assumption: str, title: str = "Method") -> None:
     """A result's method and what it assumes."""
     method(f"{title}: {page_words.method(key)}. Assumed: {assumption}")
+    record("method", methods_paragraph(key, assumption))
 
 
 def for_a_report(sentence: str) -> None:
@@ -112,27 +117,45 @@ def figure(drawn: go.Figure, title: str, *, caption: str = "") -> None:
     record("figure", (f"{title}. {caption}" if caption else title, drawn))
 
 
-def table(frame: pd.DataFrame, title: str, *, shares: Sequence[str] = (), **options: Any) -> None:
-    """A table with its download. The columns in `shares` show as percentages, and download as they are."""
+def table(
+    frame: pd.DataFrame,
+    title: str,
+    *,
+    shares: Sequence[str] = (),
+    in_words: pd.DataFrame | None = None,
+    **options: Any,
+) -> None:
+    """A table with its downloads. The columns in `shares` show as percentages, or else `in_words` is what shows."""
     record("table", (title, frame))
     if st.session_state.get("_folded"):
         return
     shares = [name for name in (*shares, "standard_error") if name in frame] if shares else []
-    formats: dict[str, Any] = {name: page_words.heading(name) for name in frame}
-    formats |= {name: st.column_config.NumberColumn(formats[name], format="%g%%") for name in shares}
+    headings = {name: page_words.heading(name) for name in frame} | options.pop("headings", {})
+    formats: dict[str, Any] = {
+        name: st.column_config.NumberColumn(headings[name], format="%g%%") for name in shares
+    }
     cells = {name: frame[name].map(_as_in_words) for name in shares}
     messages = [name for name in ("error", "warnings", "note") if name in frame]
     cells |= {name: frame[name].map(page_words.sentence, na_action="ignore") for name in messages}
-    empty = [name for name in messages if (frame[name] == "").all()]
     if "method" in frame:
         cells["method"] = frame["method"].map(page_words.method)
+    shown = (frame if in_words is None else in_words).assign(**cells)
+    shown = shown.drop(columns=[name for name in messages if (frame[name] == "").all()])
     st.dataframe(
-        frame.assign(**cells).drop(columns=empty),
-        hide_index=True,
-        column_config=formats | options.pop("column_config", {}),
-        **options,
+        shown, hide_index=True, column_config=headings | formats | options.pop("column_config", {}), **options
     )
-    download(frame, title)
+
+    def as_shown(ending: str) -> bytes:
+        percents = {name: frame[name].map(words.percent, na_action="ignore") for name in shares}
+        return to_file(shown.assign(**percents).rename(columns=headings), PurePath(f"table{ending}"))
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download(frame, title)
+        for name, ending in _AS_SHOWN.items():
+            file, content = f"{file_name(title)}-as-shown{ending}", partial(as_shown, ending)
+            st.download_button(
+                name, content, file, on_click="ignore", type="tertiary", key=f"shown_{title}{ending}"
+            )
 
 
 @contextmanager

@@ -1,93 +1,32 @@
 """Systems in order, each with the ranks that it could have."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from quantlab.analyses.groups import group_fit, group_frame
-from quantlab.analyses.ranks.simultaneous import Pairs, compare_pairs, pair_positions, rank_limits
+from quantlab.analyses.groups import group_fit
+from quantlab.analyses.ranks.battles import are_battles, battle_ranking
+from quantlab.analyses.ranks.simultaneous import compare_pairs
+from quantlab.analyses.ranks.standings import MAX_SYSTEMS, UNCORRECTED, Ranking, unlabelled_study
 from quantlab.analyses.ranks.wins import as_win_rate
 from quantlab.analyses.share import raw_value
 from quantlab.arrays import generator
 from quantlab.counts import Tally
-from quantlab.designs import Sampling, find_design
+from quantlab.designs import Sampling
 from quantlab.diagnostics import Diagnostic
 from quantlab.diagnostics.groups import GroupCode
 from quantlab.errors import InputError
 from quantlab.gathering import gather
 from quantlab.results.joint import Fit, Joint, Limits
-from quantlab.results.share import Estimate, as_estimate
-from quantlab.results.tables import fitted_columns, result_table, warned
-from quantlab.study import Scope, Study, Target, Validation
+from quantlab.results.share import as_estimate
+from quantlab.results.tables import warned
+from quantlab.study import Scope, Target, Validation
 
-MAX_SYSTEMS = 300
-UNCORRECTED = "uncorrected"
 RankMethod = Literal["auto", "direct", "own-labels-first"]
 METHODS = get_args(RankMethod)
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """All that is known of the systems' order. Arrays follow the target's groups."""
-
-    study: Study
-    method: str
-    """As `estimate_groups` and `difference` take it to give the same numbers."""
-    fit: Fit
-    estimate: Estimate
-    compared: Pairs
-
-    @property
-    def names(self) -> pd.Index:
-        return self.study.groups
-
-    @property
-    def is_corrected(self) -> bool:
-        return self.method != UNCORRECTED
-
-    @property
-    def order(self) -> np.ndarray:
-        """The systems' positions, from the highest value down. Those with no value follow by their raw one."""
-        return np.lexsort((-self.estimate.raw, -self.estimate.value))
-
-    @property
-    def table(self) -> pd.DataFrame:
-        """What `rank` returns."""
-        best, worst = rank_limits(self.compared.together, len(self.names))
-        columns = {"raw": self.estimate.raw, **fitted_columns(self.fit)}
-        error = columns.pop("standard_error")
-        columns |= {"best_rank": best, "worst_rank": worst, "standard_error": error}
-        frame = group_frame(self.study, columns).iloc[self.order].reset_index(drop=True)
-        return result_table(frame, kind="ranks", fit=self.fit, study=self.study, positions=self.order)
-
-    @property
-    def pairs(self) -> pd.DataFrame:
-        """Each pair's difference, with the higher system first. The index holds the two positions.
-
-        `low` and `high` are those of `difference`. `clear` says that the first is still ahead when all pairs
-        are tested at once, as they are for the ranks.
-        """
-        first, second = pair_positions(len(self.names))
-        place, (alone, together) = np.argsort(self.order), (self.compared.alone, self.compared.together)
-        turn = place[first] > place[second]
-        first, second = np.where(turn, second, first), np.where(turn, first, second)
-        table = pd.DataFrame(
-            {
-                "first": self.names.to_flat_index()[first],
-                "second": self.names.to_flat_index()[second],
-                "raw": self.estimate.raw[first] - self.estimate.raw[second],
-                "value": np.where(turn, 0 - alone.value, alone.value),
-                "low": np.where(turn, 0 - alone.high, alone.low),
-                "high": np.where(turn, 0 - alone.low, alone.high),
-                "clear": np.where(turn, together.high < 0, together.low > 0),
-            },
-            index=pd.MultiIndex.from_arrays([first, second]),
-        )
-        table.attrs = {"kind": "pairs", "by": (), "bounds": self.estimate.bounds}
-        return table.iloc[np.lexsort((place[second], place[first]))]
 
 
 def rank(
@@ -108,6 +47,9 @@ def rank(
     Count the rows with the system as `group` and the prompt as `cluster`, so that the systems are compared
     on the same prompts. The labels may be yes or no, ratings, or the classes win, tie and loss against a
     baseline, which count as 1, ½ and 0.
+
+    Battles between pairs of systems, as `read_systems` counts them, are ranked by their corrected Bradley-Terry
+    strengths, on the Elo scale. `.attrs["first_position"]` then says how far the judge favours the first answer.
 
     Parameters
     ----------
@@ -162,6 +104,10 @@ def ranking(
     """`rank`, with the pairs and the fit behind its table. `options` are those of `gather`."""
     same = target is None or target is validation
     validation = as_win_rate(validation)
+    if isinstance(validation, Tally) and are_battles(validation):
+        if not same and target != validation:
+            raise InputError("Give the battles as one table, with people's votes where there are any.")
+        return battle_ranking(validation, options)
     target = None if same else as_win_rate(target)
     if target is None and isinstance(validation, Tally) and not validation.labels:
         return _uncorrected(validation, options)
@@ -191,16 +137,7 @@ def _check_size(target: Tally) -> None:
 
 def _uncorrected(rows: Tally, options: dict[str, Any]) -> Ranking:
     _check_size(rows)
-    study = Study(
-        validation=rows,
-        target=rows,
-        sampling=options["sampling"],
-        design=find_design(options["sampling"]),
-        threshold=options.get("threshold"),
-        bands=None,
-        confidence_level=options.get("confidence_level", 0.95),
-        by_group=True,
-    )
+    study = unlabelled_study(rows, options)
     unknown, said = Limits.unknown(study.shape, study.bounds), (Diagnostic(GroupCode.UNCORRECTED_RANKS),)
     fit = Fit(unknown, UNCORRECTED, "The order is the judge's own.", said)
     pairs = compare_pairs(unknown, lambda level: unknown, study.bounds, study.confidence_level)

@@ -10,8 +10,8 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.analyses.ranks.judge import agreement_table
-from quantlab.analyses.ranks.ranking import Ranking
 from quantlab.analyses.ranks.settling import needed
+from quantlab.analyses.ranks.standings import Ranking
 
 _MOST_NAMED = 4
 _BEYOND_REACH = 100_000
@@ -72,7 +72,10 @@ def unsettled(found: Ranking, first: int, second: int) -> str:
     if need is None:
         return said
     if need.labels > _BEYOND_REACH:
-        return f"{said}, and their gap looks too small for any likely number of labels to settle"
+        gap = found.fit.joint.difference(first, second).interval
+        most = float(max(abs(gap.low), abs(gap.high)))
+        shown = words.points(most) if found.estimate.bounds is None else unit(found.estimate.bounds)(most)
+        return f"{said}: they look level, and either could be ahead by up to {shown}"
     paired = found.study.target.clusters is not None
     labels = f"about {_about(need.labels)} more labelled {'prompts' if paired else 'rows of each'}"
     more = f", which means running about {_about(need.prompts)} new ones" if need.prompts >= 1 else ""
@@ -100,7 +103,7 @@ def against_the_judge(found: Ranking) -> str:
 def raters(found: Ranking) -> str:
     """How well the raters agree with each other and with the judge, over all systems. Empty with one rater."""
     rows = found.study.validation
-    if rows.rater_pairs is None or not rows.rater_pairs.any():
+    if rows.rater_pairs is None or not rows.rater_pairs.any() or not found.study.by_group:
         return ""
     row = agreement_table(found.study, pooled=True).iloc[0]
     if "rater_gap" in row:

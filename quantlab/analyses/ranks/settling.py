@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from quantlab.analyses.ranks.ranking import Ranking
+from quantlab.analyses.ranks.standings import Ranking
 from quantlab.counts import Tally
 from quantlab.engine.drawn import drawn_mean
 from quantlab.intervals import z_value
@@ -30,7 +30,7 @@ def needed(found: Ranking, first: int, second: int) -> Needed | None:
     """What it would take for the ranks to part two systems. None unless both have labels from their own rows."""
     study, values = found.study, found.fit.interval.value
     gap = abs(float(values[first] - values[second]))
-    if not (study.design.from_target and study.grouped) or np.isnan(gap):
+    if not (study.design.from_target and study.by_group and study.grouped) or np.isnan(gap):
         return None
     rows, names = study.validation.labelled, found.names[[first, second]]
     labelled, prompts = (

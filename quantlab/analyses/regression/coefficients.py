@@ -71,7 +71,7 @@ class Problem:
 
     def check(self) -> None:
         """Raise for a model that these rows and labels cannot fit."""
-        outcome, terms, (x, y) = self._sides
+        outcome, _, (x, y) = self._sides
         names, labels, (least, most) = self.names, self.labelled.sum(), _POSSIBLE[self.family]
         if not 0 < len(names) <= MOST_TERMS:
             raise InputError(f"The model has {len(names):,} terms, and may have from 1 to {MOST_TERMS}.")
@@ -118,7 +118,8 @@ class Problem:
         scenarios = [
             Scenario(
                 self.cells_with({name: value for name, (value, _) in zip(each, chosen, strict=True)}),
-                *(prod(chances) for chances in zip(*(chance for _, chance in chosen), strict=True)),
+                np.prod([chance.value for _, chance in chosen], axis=0),
+                np.prod([chance.held_out for _, chance in chosen], axis=0),
             )
             for chosen in product(*each.values())
         ]
@@ -136,7 +137,7 @@ class Problem:
             yield from two_values(predicted(found[0], covariates), found[0])
             return
         chances = [predicted(each, covariates) for each in found[1 : len(column.cat.categories)]]
-        rest = Prediction(*(1 - sum(each) for each in zip(*chances, strict=True)))
+        rest = Prediction(*(1 - np.sum(each, axis=0) for each in zip(*chances, strict=True)))
         for at, chance in enumerate([rest, *chances]):
             yield pd.Categorical.from_codes(np.full(len(column), at), dtype=column.dtype), chance
 
@@ -153,8 +154,9 @@ class Problem:
 
     def raw(self, judges: Mapping[str, list[str]]) -> FloatArray:
         """The coefficients with each first judge's output taken as true, on the rows that have one."""
-        values = {name: as_judged(self.rows[name], self.rows[each[0]]) for name, each in judges.items()}
-        if any(each is None for each in values.values()):
+        judged = {name: as_judged(self.rows[name], self.rows[each[0]]) for name, each in judges.items()}
+        values = {name: each for name, each in judged.items() if each is not None}
+        if len(values) < len(judges):
             return np.full(len(self.names), np.nan)
         usable = ~pd.DataFrame(values).isna().any(axis=1).to_numpy()
         x, y = self.cells_with({name: each.where(usable, self.filled[name]) for name, each in values.items()})

@@ -1,6 +1,6 @@
 """The rows of a regression: its columns checked, and a study for each column that is only partly labelled."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,11 @@ from quantlab import words
 from quantlab.analyses.regression.terms import MOST_TERMS, Model, require_columns
 from quantlab.counts import tally
 from quantlab.counts.frames import ask_about_roles
-from quantlab.counts.names import positions
+from quantlab.counts.labels import says_unsure
+from quantlab.counts.positive import as_yes_and_no
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.gathering import gather
 from quantlab.study import Study
-
-Positive = Hashable | Sequence[Hashable]
 
 
 def is_numeric(column: pd.Series) -> bool:
@@ -31,6 +30,15 @@ def plain_column(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "biuf" or pd.api.types.infer_dtype(column) in ("boolean", "integer", "floating"):
         return pd.Series(column.to_numpy(dtype=np.float64, na_value=np.nan), column.index, name=column.name)
     return column.astype("string").astype("category")
+
+
+def without_unsure(column: pd.Series) -> tuple[pd.Series, int]:
+    """A column of labels with nothing in place of "unsure", and how often that stood there."""
+    if not (unsure := says_unsure(column, ())).any():
+        return column, 0
+    column = column.astype(object).mask(unsure)
+    numbers = pd.to_numeric(column, errors="coerce")
+    return numbers if numbers.count() == column.count() else column, int(unsure.sum())
 
 
 def settled_roles(
@@ -80,30 +88,12 @@ def shares_classes(output: pd.Series, label: pd.Series) -> bool:
     return not is_numeric(output) and bool(np.isin(output.cat.categories, label.cat.categories).any())
 
 
-def counting(rows: pd.DataFrame, name: str, judges: list[str], positive: Positive | None) -> pd.DataFrame:
+def counting(rows: pd.DataFrame, name: str, judges: list[str], positive: object) -> pd.DataFrame:
     """With an outcome of classes, and its judges' verdicts, as 1 for the classes in `positive` and 0 for the rest."""
-    label = rows[name].astype("category")
-    classes = label.cat.categories
     if positive is None:
-        raise AmbiguousInput(
-            f"Column {name!r} holds classes. Which of them is to be explained?", "positive", tuple(classes)
-        )
-    wanted = pd.Index(positive if isinstance(positive, list | tuple) else [positive], dtype=object)
-    if ((at := positions(classes, wanted)) < 0).any():
-        raise InputError(
-            f"Column {name!r} has no class {wanted[at < 0][0]!r}. It has {words.listed(classes)}."
-        )
-    alike = [
-        each
-        for each in judges
-        if shares_classes(rows[each], label) or rows[each].dropna().isin(classes).all()
-    ]
-    return rows.assign(
-        **{
-            each: rows[each].isin(classes[at]).where(rows[each].notna()).astype(float)
-            for each in (name, *alike)
-        }
-    )
+        question = f"Column {name!r} holds classes. Which of them is to be explained?"
+        raise AmbiguousInput(question, "positive", tuple(rows[name].cat.categories))
+    return as_yes_and_no(rows, [name], judges, positive)[0]
 
 
 def study_of(

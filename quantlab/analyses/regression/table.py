@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from quantlab import words
 from quantlab.arrays import generator
+from quantlab.counts.columns import DESIGN_ROLES
 from quantlab.counts.frames import in_memory
 from quantlab.designs import Sampling, find_design
 from quantlab.diagnostics import NOTE_SHARE, Code, Diagnostic
@@ -84,25 +85,32 @@ def regress(
     >>> table["term"][1], abs(round(float(table["raw"][1]), 2)), round(float(table["value"][1]), 2)
     ('outlet[T.b]', 0.0, 0.25)
     """
-    roles = {"weight": weight, "cluster": cluster, "stratum": stratum, "probability": probability}
-    options = {"sampling": sampling, "bands": bands, "confidence_level": confidence_level}
-    return warned(regression_table(frame, formula, y, x, predicted, family, positive, roles, options))
+    model: dict[str, Any] = {"y": y, "x": x, "predicted": predicted, "family": family, "positive": positive}
+    roles: dict[str, Any] = {
+        "weight": weight,
+        "cluster": cluster,
+        "stratum": stratum,
+        "probability": probability,
+    }
+    options: dict[str, Any] = {"sampling": sampling, "bands": bands, "confidence_level": confidence_level}
+    return warned(regression_table(frame, formula, **model | roles | options))
 
 
 def regression_table(
     frame: Any,
-    formula: str | None,
-    y: str | None,
-    x: Sequence[str] | None,
+    formula: str | None = None,
+    *,
     predicted: Mapping[str, str | Sequence[str]],
     family: str,
-    positive: Any,
-    roles: dict[str, Any],
-    options: dict[str, Any],
+    y: str | None = None,
+    x: Sequence[str] | None = None,
+    positive: Any = None,
+    **options: Any,
 ) -> pd.DataFrame:
-    """`regress`, with the warnings in `.attrs` only."""
+    """`regress`, with the warnings in `.attrs` only. `options` are the design's columns, and those of `gather`."""
     from quantlab.analyses.regression import coefficients, rows, terms  # formulaic is slow to import
 
+    roles = {role: options.pop(role, None) for role in DESIGN_ROLES}
     _check_request(predicted, family, options["sampling"])
     judges = {name: [each] if isinstance(each, str) else list(each) for name, each in predicted.items()}
     table = in_memory(frame)
@@ -112,6 +120,11 @@ def regression_table(
     )
     terms.require_columns([*judges, *outputs], table.columns)
     roles = rows.settled_roles(table, [*model.columns, *outputs], judges, roles)
+    sure = {name: rows.without_unsure(table[name]) for name in judges}
+    table, unsure = (
+        table.assign(**{name: each[0] for name, each in sure.items()}),
+        max(n for _, n in sure.values()),
+    )
     used = {name: rows.plain_column(table[name]) for name in (*model.columns, *outputs, *judges)}
     design = {f"{role} of {name}": table[name] for role, name in roles.items() if name}
     roles = {role: name and f"{role} of {name}" for role, name in roles.items()}
@@ -134,7 +147,10 @@ def regression_table(
     )
     problem.check()
 
-    fit, size = about_the_labels(study, problem.regression.estimator.unrepresented_share), len(problem.names)
+    fit, size = (
+        about_the_labels(study, problem.regression.estimator.unrepresented_share, unsure),
+        len(problem.names),
+    )
     more: dict[str, ArrayLike] = {"p_value": np.nan}
     if any(each.prevents_estimate for each in fit.diagnostics):
         fit = replace(fit, joint=Limits.unknown((size,), (-np.inf, np.inf)))
@@ -146,7 +162,7 @@ def regression_table(
             points = 100 * np.where(np.equal(problem.names, INTERCEPT), np.nan, effects)
             more |= dict(zip(("points", "points_low", "points_high"), points, strict=True))
     columns = {"term": problem.names, "raw": problem.raw(judges), **fitted_columns(fit), **more}
-    about = {
+    about: dict[str, Any] = {
         "family": family,
         "outcome": problem.outcome_name,
         "labels": int(labelled.sum()),
@@ -172,13 +188,17 @@ def _check_request(predicted: object, family: str, sampling: str) -> None:
         )
 
 
-def about_the_labels(study: Study, unrepresented: float) -> Fit:
+def about_the_labels(study: Study, unrepresented: float, unsure: float = 0) -> Fit:
     """What the engine finds of the labels when it is asked for their mean. A coefficient has no bounds, so rows that
-    no label stands for cannot widen its interval, and leave it without an estimate."""
+    no label stands for and unsure labels cannot widen its interval. They leave it without an estimate."""
     mean = direct_fit(study, generator(None))
     said = tuple(each for each in mean.diagnostics if each.code not in _ABOUT_THE_MEAN)
     if unrepresented:
         slight = unrepresented < NOTE_SHARE
         code = Code.FEW_UNREPRESENTED if slight else Code.UNREPRESENTED
         said += (Diagnostic(code, {"rows_share": unrepresented}, is_note=slight),)
+    if unsure := unsure + study.validation.unsure:
+        slight = unsure <= max(NOTE_SHARE * study.labels, 1)
+        code = Code.FEW_UNSURE_IN_A_MODEL if slight else Code.UNSURE_IN_A_MODEL
+        said += (Diagnostic(code, {"rows": words.rows(unsure, "label")}, is_note=slight),)
     return replace(mean, method=METHOD, diagnostics=said)

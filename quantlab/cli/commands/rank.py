@@ -7,11 +7,13 @@ from typing import Any
 from quantlab import words
 from quantlab.analyses.differences import difference
 from quantlab.analyses.ranks import sentences
+from quantlab.analyses.ranks.battles import Battles
 from quantlab.analyses.ranks.judge import agreement_table
-from quantlab.analyses.ranks.ranking import METHODS, Ranking, ranking
+from quantlab.analyses.ranks.ranking import METHODS, ranking
+from quantlab.analyses.ranks.standings import Ranking
 from quantlab.analyses.share import estimate
 from quantlab.cli.flags import (
-    add_bands,
+    add_design,
     add_drift,
     add_reading_flags,
     add_scope,
@@ -36,7 +38,6 @@ from quantlab.errors import InputError
 from quantlab.loading import Loaded, rows_of
 from quantlab.loading.joining import system_called
 from quantlab.sheets import instruction_for
-from quantlab.study import SAMPLINGS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,11 +48,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="logs of Inspect, promptfoo or lm-evaluation-harness, a folder of them, or tables with a row for each "
         "answer; NAME=LOG names a system",
     )
-    parser.add_argument("--sampling", choices=SAMPLINGS, help="how the labelled answers were chosen")
+    add_design(parser)
     parser.add_argument("--method", choices=METHODS, help="direct gives no value to a system with no labels")
     parser.add_argument("--threshold", type=float, help="answers with a score above this are flagged")
-    add_bands(parser)
-    parser.add_argument("--confidence-level", type=float, default=0.95, help="default: %(default)s")
     parser.add_argument("--rng", type=int, metavar="SEED", help="the seed (default: a fixed one)")
     parser.add_argument("--only", metavar="TOPIC", help="one topic or class, where the table has several")
     add_scope(parser)
@@ -95,6 +94,8 @@ def run(args: argparse.Namespace) -> None:
         emit(args, result)
         return
     found = ranking(rows, **options)
+    if isinstance(found, Battles) and (args.difference or args.agreement or is_gated(args)):
+        raise InputError("For battles there is the ranking, and --pairs for every difference.")
     if not found.is_corrected and (args.difference or args.pairs or args.agreement):
         raise InputError(
             "No answer has a label yet. Give --labels, or draw a sheet with --draw 100 -o sheet.csv."
@@ -157,10 +158,11 @@ def _emit_ranking(args: argparse.Namespace, found: Ranking) -> None:
     gate(args, table)
     if not found.is_corrected:
         offer = "For a blind sheet of the same prompts for every system, add --draw 100 -o sheet.csv."
-        said = [sentences.headline(found), *closing_lines(vars(found.estimate))[1:], offer]
-        emit_table(args, table, said, table[[*table.attrs["by"], "raw"]])
+        said = [sentences.headline(found), *closing_lines(vars(found.estimate))[1:]]
+        emit_table(args, table, [*said, table.attrs.get("first_position", offer)], table.loc[:, :"raw"])
         return
     said = [sentences.headline(found), sentences.against_the_judge(found), sentences.raters(found)]
+    said.append(table.attrs.get("first_position", ""))
     level = words.level(found.study.confidence_level)
     said.append(f"Each interval is at {level}. The ranks hold for all the systems at once, at {level}.")
     emit_table(args, table, [*filter(None, said), *closing_lines(vars(found.estimate))])

@@ -87,7 +87,7 @@ def solve(family: Family, parts: Sequence[tuple[Cells, FloatArray]]) -> Solution
             break
         step = np.linalg.solve(information, score)
         if family.is_linear:
-            return Solution(step, information, converged=True)
+            return Solution(coefficients + step, information, converged=True)
         moved = np.sqrt(step @ squares @ step)
         coefficients = coefficients + step / max(moved / _LONGEST_STEP, 1)
         if moved < 1e-7:
@@ -142,7 +142,7 @@ class Regression:
         slope, gradient = 0.0, np.zeros(len(coefficients))
         for cells, weight in self.parts:
             mean = self.family.mean(cells.x @ coefficients)
-            slope += weight @ (mean * (1 - mean))
+            slope += float(weight @ (mean * (1 - mean)))
             gradient += (weight * mean * (1 - mean) * (1 - 2 * mean)) @ cells.x
         return self.influences(
             slope * coefficients, slope * np.eye(len(gradient)) + np.outer(coefficients, gradient)
@@ -156,9 +156,7 @@ class Regression:
         rare = np.empty(size)
         for at, direction in enumerate(inverse):
             *matrices[:, at], rare[at] = self._influence(direction)
-        units, (linearised, adjusted, unit_weights) = _pooled(
-            table.units, matrices[..., np.argsort(table.unit)]
-        )
+        units, (linearised, adjusted, unit_weights) = _pooled(table.units, matrices)
         zeros = np.zeros(size)
         return Influences(
             values=values,
@@ -195,10 +193,9 @@ class Regression:
         scores = [
             each.cells.x @ direction * r for each, r in zip(self.scenarios, self._residuals[1:], strict=True)
         ]
-        expected = sum(each.chance * score for each, score in zip(self.scenarios, scores, strict=True))
-        held_out = sum(
-            each.held_out * score[labelled] for each, score in zip(self.scenarios, scores, strict=True)
-        )
+        pairs = list(zip(self.scenarios, scores, strict=True))
+        expected = np.sum([each.chance * score for each, score in pairs], axis=0)
+        held_out = np.sum([each.held_out * score[labelled] for each, score in pairs], axis=0)
 
         def by_unit(error: FloatArray) -> FloatArray:
             """Calibration takes each post-stratum's mean error from its labelled rows, and gives it to all its rows."""

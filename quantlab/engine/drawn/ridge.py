@@ -54,7 +54,7 @@ def fit_ridge(x: FloatArray, y: FloatArray, rows: FloatArray) -> Ridge:
 
 
 def as_predictors(columns: pd.DataFrame, labelled: IntArray) -> FloatArray:
-    """Numbers as they are, and an indicator for each category, and for missing numbers, that some labelled rows have."""
+    """Numbers as they are, and an indicator for missing numbers and for each category that labelled rows have."""
     found = [np.zeros(len(columns))]
     for _, column in columns.items():
         if column.dtype.kind == "f":

@@ -28,7 +28,7 @@ class Profiles:
     domain: IntArray
     stratum: IntArray
     level: IntArray
-    """The verdict, the score level, or the row of `Sample.judges`, as the working model needs. It may be `NO_OUTPUT`."""
+    """The verdict, the score level, or the row of `Sample.judges`, as the working model needs; or `NO_OUTPUT`."""
     score: FloatArray
     rows: FloatArray
     """How many the target has."""

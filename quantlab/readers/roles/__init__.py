@@ -32,13 +32,14 @@ class Roles:
     """The columns with labels. `label` is the first."""
     groups: tuple[str, ...]
     """The columns whose values are crossed. `group` is the first."""
+    judges: tuple[str, ...] = ()
+    """The further outputs, beside the score or the verdict."""
 
     @property
     def names(self) -> list[str]:
         """Every column that is used."""
-        return list(
-            dict.fromkeys([*self.columns.values(), *self.per_class.values(), *self.raters, *self.groups])
-        )
+        several = *self.per_class.values(), *self.raters, *self.groups, *self.judges
+        return list(dict.fromkeys([*self.columns.values(), *several]))
 
 
 def roles_of(table: pd.DataFrame, options: Options) -> Roles:
@@ -46,7 +47,9 @@ def roles_of(table: pd.DataFrame, options: Options) -> Roles:
     if table.empty:
         raise InputError(f"The file has no rows, only the line {words.listed(table.columns)}.")
     find_roles(finder := Finder(table, options))
-    return Roles(finder.found, finder.per_class, finder.columns("label"), finder.columns("group"))
+    return Roles(
+        finder.found, finder.per_class, finder.columns("label"), finder.columns("group"), finder.judges
+    )
 
 
 def find_roles(finder: Finder) -> None:

@@ -17,8 +17,8 @@ from quantlab.readers.tables import SAMPLE
 from quantlab.readers.values import UNSAVED, distinct, either_mark, filled, is_number
 from quantlab.readers.vocabulary import class_key, has, only
 
-_SORTING = {"cluster", "stratum", "group", "topic", "fold", "flagged"}
-"""A cluster or a stratum may be the column of another of these roles."""
+_SORTING = {"cluster", "stratum", "group", "topic", "fold", "flagged", "judge"}
+"""A cluster, a stratum or a further judge may be the column of another of these roles."""
 _WHO = frozenset(
     {"annotator", "rater", "coder", "reviewer", "expert", "human", "grader", "evaluator", "name", "by"}
 )
@@ -82,11 +82,24 @@ class Finder:
         self.raters, self.groups = (
             columns_named(table, role, getattr(options, role)) for role in ("label", "group")
         )
-        given = options.given(*ROLES) | {"label": self.raters[:1], "group": self.groups[:1]}
+        outputs = {role: columns_named(table, role, getattr(options, role)) for role in ("score", "flagged")}
+        judges = [
+            *outputs["score"][1:],
+            *outputs["flagged"][1:],
+            *columns_named(table, "judges", options.judges),
+        ]
+        if judges and not any(outputs.values()):
+            is_score = options.bounds is not None or self.profile(judges[0]).fractional
+            outputs["score" if is_score else "flagged"] = (judges[0],)
+        leaders = {each[0] for each in outputs.values() if each}
+        self.judges = tuple(name for name in dict.fromkeys(judges) if name not in leaders)
+        """The outputs that are used together with the score or the verdict."""
+        given = options.given(*ROLES) | {"label": self.raters[:1], "group": self.groups[:1]} | outputs
         self.found = {role: columns_named(table, role, name)[0] for role, name in given.items() if name}
         more = [*product(["label"], self.raters[1:]), *product(["group"], self.groups[1:])]
+        more += product(["judge"], self.judges)
         for (role, name), (other, same) in combinations([*self.found.items(), *more], 2):
-            shared = {role, other} & {"cluster", "stratum"} and {role, other} <= _SORTING
+            shared = {role, other} & {"cluster", "stratum", "judge"} and {role, other} <= _SORTING
             if name == same and not shared:
                 raise InputError(
                     f"Column {name!r} cannot be both the {role} and the {other}. Change one of them."
@@ -103,11 +116,12 @@ class Finder:
     def columns(self, role: str) -> tuple[str, ...]:
         """The columns that have a role. There may be several raters, groups, or scores for the classes."""
         several = {"label": self.raters, "group": self.groups, "score": tuple(self.per_class.values())}
+        several["judges"] = self.judges
         return several.get(role) or ((self.found[role],) if role in self.found else ())
 
     @property
     def free(self) -> list[str]:
-        used = {*self.found.values(), *self.raters, *self.groups}
+        used = {*self.found.values(), *self.raters, *self.groups, *self.judges}
         return [name for name in self.table.columns if name not in used]
 
     def shown(self, names: Sequence[str]) -> str:
@@ -140,16 +154,20 @@ class Finder:
     def question(
         self, role: str, what: str, names: Sequence[str], *, optional: bool = True
     ) -> AmbiguousInput:
-        """Which of these columns holds `what`. Labels may also be several raters'."""
+        """Which of these columns holds `what`. Labels may also be several raters', and outputs several judges'."""
         if len(names) == 1:
             question = f"Does column {self.shown(names)} hold {what}? If not, choose none."
             return AmbiguousInput(question, role, (*names, ""))
         question = f"{len(names):,} columns could hold {what}: {self.shown(names)}. Which one does?"
         numbered = [name for name in names if name[-1:].isdigit()]
-        raters = [",".join(numbered if len(numbered) > 1 else names)] if role == "label" else []
-        if raters:
+        together = [",".join(numbered if len(numbered) > 1 else names)] if role == "label" else []
+        if together:
             question += " It may be several, one for each rater."
-        return AmbiguousInput(question, role, (*names, *raters, *([""] if optional else [])))
+        elif role in ("score", "flagged") and self.options.total is None and "label" in self.found:
+            judges = [name for name in names if name in self.free]
+            together = [",".join(judges)] if len(judges) > 1 else []
+            question += " Several judges can be used together." if together else ""
+        return AmbiguousInput(question, role, (*names, *together, *([""] if optional else [])))
 
     def either_side(self) -> list[str]:
         """The columns of yes and no whose names, such as "answer" or "result", could stand for either side."""
@@ -179,9 +197,9 @@ def _short(text: str) -> str:
 
 
 def columns_named(table: pd.DataFrame, role: str, answer: str | Sequence[str] | None) -> tuple[str, ...]:
-    """The columns that an answer names, in any letter case. Commas part several raters or groups."""
+    """The columns that an answer names, in any letter case. Commas part several raters, groups or judges."""
     if isinstance(answer, str) and answer:
-        is_list = role in ("label", "group") and answer not in table
+        is_list = role in ("label", "group", "judges", "score", "flagged") and answer not in table
         answer = [name.strip() for name in answer.split(",")] if is_list else [answer]
     found = []
     for name in answer or ():

@@ -6,7 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from quantlab.analyses.ranks.ranking import Ranking, ranking
+from quantlab.analyses.ranks.battles import Battles, are_battles
+from quantlab.analyses.ranks.ranking import ranking
+from quantlab.analyses.ranks.standings import Ranking
 from quantlab.counts import Tally
 from quantlab.counts.parts import Part
 from quantlab.designs import DESIGNS
@@ -28,6 +30,10 @@ class Question:
     found: Ranking
     code: str
 
+    @property
+    def are_battles(self) -> bool:
+        return isinstance(self.found, Battles)
+
     def prints(self, function: str, **options: Any) -> None:
         """Add a line to the page's Python."""
         self.code += f"\nprint({snippets.call(function, 'target', **self.options | options)})"
@@ -41,7 +47,9 @@ def ask(source: Source) -> Question:
         raise show.Waiting(
             f"These are the answers of one system, {rows.groups[0]}. Add another's log to compare."
         )
-    if rows.bounds is not None:
+    if are_battles(rows):
+        data.strip.say("Measuring", "strength in battles, on the Elo scale")
+    elif rows.bounds is not None:
         data.strip.say("Measuring", "the mean, on a scale from {:g} to {:g}".format(*rows.bounds))
     options = _design(data, rows) if rows.labels else _without_labels(data, rows)
     found = remembered((rows, *options.items()), lambda: ranking(rows, **options), "Ranking")
@@ -62,7 +70,7 @@ def _without_labels(data: Data, rows: Tally) -> dict[str, Any]:
 
 def _design(data: Data, rows: Tally) -> dict[str, Any]:
     options = design_panel(data).options
-    if not DESIGNS[options["sampling"]].from_target:
+    if not DESIGNS[options["sampling"]].from_target or are_battles(rows):
         return options
     with st.sidebar:
         if controls.choice("The answer is about", "about", SCOPES, "population", help=ABOUT_SCOPES) == "rows":

@@ -23,9 +23,11 @@ def answer(question: Question) -> None:
     """Who is ahead, in a sentence. Between two systems, their difference follows at once."""
     found = question.found
     show.answer(show.text(sentences.headline(found)))
-    if found.is_corrected and len(found.names) == 2:
+    if found.is_corrected and len(found.names) == 2 and not question.are_battles:
         _difference(question, *found.order)
     elif said := sentences.against_the_judge(found):
+        show.remark(show.text(said))
+    if said := found.about.get("first_position", ""):
         show.remark(show.text(said))
     show.warnings(found.estimate.warnings, found.estimate.notes)
 
@@ -40,7 +42,7 @@ def ranking(question: Question) -> None:
     caption = f"Each bar is a {level} interval. The places under the names hold for all systems at once, at {level}."
     drawn = plots.ranks(table if truth is None else table.assign(truth=table["group"].map(truth)))
     show.figure(drawn, "Ranking", caption=caption)
-    show.method(f"Each system is corrected for the judge's errors. Assumed: {found.estimate.assumption}")
+    show.basis(found.fit.method, found.fit.assumption)
 
 
 def differences(question: Question) -> None:
@@ -53,7 +55,7 @@ def differences(question: Question) -> None:
     if len(found.names) > plots.MOST_IN_THE_GRID:
         caption += f" These are the first {plots.MOST_IN_THE_GRID} systems; the table has every pair."
     show.figure(plots.grid(found.pairs, list(found.names[found.order])), "Differences", caption=caption)
-    if len(found.names) == 2:
+    if len(found.names) == 2 or question.are_battles:
         return
     first, second = pick_pair(question)
     stands_out = _difference(question, first, second)
@@ -76,6 +78,8 @@ def _difference(question: Question, first: int, second: int) -> bool:
 
 def judge(question: Question) -> None:
     found = question.found
+    if not found.is_corrected:
+        return
     table = _agreement(question)
     caption = (
         "Of the answers that people count, the judge flags α; of the others, β. Where these differ between "
@@ -104,11 +108,13 @@ def tables(question: Question) -> None:
     with show.folded("Tables"):
         if not found.is_corrected:
             show.table(
-                found.table[["group", "raw"]], "Uncorrected ranking", shares=shares, column_config=_HEADINGS
+                found.table[["group", "raw"]], "Uncorrected ranking", shares=shares, headings=_HEADINGS
             )
             return
-        show.table(found.table, "Ranking", shares=shares, column_config=_HEADINGS)
+        show.table(found.table, "Ranking", shares=shares, headings=_HEADINGS)
         show.table(found.pairs.reset_index(drop=True), "Differences", shares=shares)
-        show.table(_agreement(question), "The judge's errors", shares=_RATES, column_config=_HEADINGS)
+        if question.are_battles:
+            return
+        show.table(_agreement(question), "The judge's errors", shares=_RATES, headings=_HEADINGS)
         if loaded.table is not None and loaded.filled is None:
             show.download(loaded.table, "Answers with their labels")

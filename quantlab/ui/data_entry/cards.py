@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from quantlab.counts.positive import EITHER
 from quantlab.loading import FileReport
-from quantlab.readers import ANSWERS
+from quantlab.readers import ANSWERS, EVERY_CLASS
 from quantlab.readers.values import text_of
 from quantlab.ui import fields, number_text, show, tab
 from quantlab.ui.data import Data
@@ -22,6 +23,7 @@ ROLES = {
     "label+": "Another rater",
     "flagged": "Verdict",
     "score": "Score",
+    "judges": "Another judge",
     "group": "Group, system or date",
     "group+": "Another group, crossed",
     "cluster": "Cluster or prompt",
@@ -167,12 +169,29 @@ def _options(own: UserData, upload: Upload, report: FileReport, key: int) -> Non
                 style="select",
                 width=260,
             )
+        if report.kind != "matrix" and len(classes := set(choices.get("positive", ())) - {EVERY_CLASS}) > 2:
+            _further_classes(own, upload, str(report.answers.get("positive")), classes, key)
         if (bounds := report.answers.get("bounds") or upload.answers.get("bounds")) and not follows:
             shown = bounds if isinstance(bounds, str) else "{:g} {:g}".format(*bounds)
             keep = partial(_change_one, own, upload, "bounds")
             fields.parsed(
                 "Lowest and highest rating", f"bounds_{key}", shown, number_text.several, keep, width=200
             )
+
+
+def _further_classes(own: UserData, upload: Upload, positive: str, offered: set[object], key: int) -> None:
+    first, *further = positive.split(EITHER)
+    if first in offered:
+        titles = {name: name for name in sorted(map(str, offered - {first, positive}))}
+        fields.several(
+            "Count these with it",
+            f"further_{key}",
+            titles,
+            further,
+            lambda names: change(own, upload, {"positive": EITHER.join([first, *names])}),
+            placeholder="No other class",
+            width=260,
+        )
 
 
 def _first_rows(own: UserData, upload: Upload, report: FileReport, key: int) -> None:
@@ -208,7 +227,10 @@ def _first_rows(own: UserData, upload: Upload, report: FileReport, key: int) -> 
 def _numbered(roles: Mapping[str, str]) -> dict[str, str]:
     """With a + on each role that an earlier column has too."""
     first = {role: column for column, role in reversed(list(roles.items()))}
-    return {column: role if first[role] == column else f"{role}+" for column, role in roles.items()}
+    return {
+        column: role if first[role] == column or role == "judges" else f"{role}+"
+        for column, role in roles.items()
+    }
 
 
 def _columns_on_show(head: pd.DataFrame, roles: Mapping[str, str], key: int) -> list[str]:
@@ -234,7 +256,7 @@ def _give_role(own: UserData, upload: Upload, roles: Mapping[str, str], column: 
         if each
     }
     if role:
-        having[role] = [*having[role], column] if picked.endswith("+") else [column]
+        having[role] = [*having[role], column] if picked.endswith("+") or role == "judges" else [column]
     given: dict[str, object] = {
         each: tuple(names) if len(names) > 1 else "".join(names) for each, names in having.items()
     }

@@ -3,7 +3,6 @@
 import math
 
 import pandas as pd
-import streamlit as st
 
 from quantlab import words
 from quantlab.analyses.accuracy import in_words, metric_table
@@ -50,7 +49,7 @@ def accuracy_view(question: Question) -> str:
         shown,
         "Accuracy",
         shares=("value", "low", "high"),
-        column_config={"value": st.column_config.NumberColumn("estimate", format="%g%%")},
+        headings={"value": "estimate"},
         height=min(640, 38 + 35 * len(shown)),
     )
     show.basis(table.attrs["method"], table.attrs["assumption"])

@@ -32,6 +32,8 @@ class Question:
     """All the rows to count, in `unit`."""
     unit: str = ""
     drift: float | None = None
+    top: Any = None
+    """The place for the page's answer."""
 
     @property
     def options(self) -> dict[str, Any]:
@@ -75,6 +77,8 @@ class View:
     applies: Callable[[Inputs], bool] = lambda inputs: True
     headline: Callable[[Question], None] | None = None
     """Draws the page's answer in place of the overall share, whose method and formula then stay away too."""
+    has_answer: bool = False
+    """The same for a view whose answer depends on its own controls. It draws that in `Question.top`."""
 
 
 def is_plain(inputs: Inputs) -> bool:
