@@ -49,7 +49,7 @@ def glide(rows, judges):
 
 def scored(limits, truth):
     low, high = np.transpose(limits)
-    return ((low <= truth) & (truth <= high)).mean(), np.nanmean(high - low)
+    return ((low <= truth) & (truth <= high)).mean(), np.nanmedian(high - low)
 
 
 def panels(repeats):
@@ -72,7 +72,7 @@ def panels(repeats):
                 each: f"{covered:.1%}, {width / single:.2f}" for each, (covered, width) in results.items()
             }
             table.append({"set": name, "labels": labels} | shown)
-    print_table(f"Coverage, and width over the best single judge's, in {repeats:,} runs", table)
+    print_table(f"Coverage, and median width over the best single judge's, in {repeats:,} runs", table)
 
 
 def true_ratings(rows):

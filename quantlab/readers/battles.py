@@ -11,8 +11,8 @@ from quantlab.readers import vocabulary
 from quantlab.readers.answers import Options
 from quantlab.readers.assembled import Assembled
 from quantlab.readers.roles.finder import Finder
-from quantlab.readers.values import distinct
-from quantlab.readers.vocabulary import tokens
+from quantlab.readers.values import distinct, is_number
+from quantlab.readers.vocabulary import class_key, tokens
 
 _NOUNS = ("model", "system", "candidate", "provider", "player", "variant")
 _SIDES = (("a", "b"), ("1", "2"), ("left", "right"), ("first", "second"))
@@ -64,9 +64,9 @@ def _points(column: pd.Series, first: pd.Series, second: pd.Series) -> pd.Series
     codes, texts = distinct(column)
     meaning = dict.fromkeys(_LEVEL, "0.5")
     meaning |= {word: points for pair in _SIDES for word, points in zip(pair, "10", strict=True)}
-    keys = [_words(text[:60]) for text in texts]
-    if {"0", "0 5"} & set(keys) or set(keys) <= {"1", ""}:  # The first side's points already.
-        meaning = {"0": "0", "0 0": "0", "0 5": "0.5", "1": "1", "1 0": "1"}
+    keys = [class_key(text) if is_number(text) else _words(text[:60]) for text in texts]
+    if {"0", "0.5"} & set(keys):  # These are the first side's points already.
+        meaning = {key: key for key in ("0", "0.5", "1")}
     written = np.array(texts, dtype=object)[codes]
     points = np.array([meaning.get(key, "") for key in keys], dtype=object)[codes]
     points = np.select([written == first.to_numpy(), written == second.to_numpy()], ["1", "0"], points)

@@ -83,11 +83,8 @@ class Finder:
             columns_named(table, role, getattr(options, role)) for role in ("label", "group")
         )
         outputs = {role: columns_named(table, role, getattr(options, role)) for role in ("score", "flagged")}
-        judges = [
-            *outputs["score"][1:],
-            *outputs["flagged"][1:],
-            *columns_named(table, "judges", options.judges),
-        ]
+        listed = [*outputs["score"][1:], *outputs["flagged"][1:]]
+        judges = listed if options.judges is None else list(columns_named(table, "judges", options.judges))
         if judges and not any(outputs.values()):
             is_score = options.bounds is not None or self.profile(judges[0]).fractional
             outputs["score" if is_score else "flagged"] = (judges[0],)
