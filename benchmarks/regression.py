@@ -73,7 +73,10 @@ def ppi(rows, formula):
         rows["y"].notna().to_numpy(),
     )
     y, judge = rows["y"].to_numpy(), rows["judge"].to_numpy(dtype=float)
-    return np.transpose(ppi_logistic_ci(x[has], y[has], judge[has], x[~has], judge[~has], alpha=0.05))
+    try:
+        return np.transpose(ppi_logistic_ci(x[has], y[has], judge[has], x[~has], judge[~has], alpha=0.05))
+    except np.linalg.LinAlgError:
+        return np.nan
 
 
 def limits(rows, formula, **options):

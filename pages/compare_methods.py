@@ -9,8 +9,9 @@ from quantlab.simulation.experiments.compare import PAPER_REPLICATES
 from quantlab.simulation.experiments.scores import verdict
 from quantlab.ui import controls, show
 from quantlab.ui.compare_methods import views
-from quantlab.ui.compare_methods.inputs import labelled_inputs, reference_series
+from quantlab.ui.compare_methods.inputs import labelled_inputs
 from quantlab.ui.frame import page
+from quantlab.ui.reference import reference_series
 
 RIVALS = {name: METHODS[name].title for name in COMPARED if name != "auto"}
 USUAL = ["count", "error-adjusted", "error-adjusted-extended", "adjusted-count", "scaled-probability-average"]

@@ -12,6 +12,8 @@ from quantlab.analyses.rollups.overall import rollup
 from quantlab.analyses.rollups.topics import rollup_topics
 from quantlab.analyses.share import estimate
 from quantlab.analyses.thresholds.choice import choose_threshold
+from quantlab.analyses.time.monitor import monitor
+from quantlab.analyses.time.trend import trend
 from quantlab.counts import ConfusionMatrix, Counts, Tally, tally
 from quantlab.counts.frames import tally_topics
 from quantlab.errors import AmbiguousInput, InputError
@@ -49,6 +51,7 @@ __all__ = [
     "estimate_groups",
     "evaluate",
     "load",
+    "monitor",
     "mse",
     "plan_labels",
     "plot",
@@ -64,6 +67,7 @@ __all__ = [
     "rollup_topics",
     "tally",
     "tally_topics",
+    "trend",
     "variance",
     "write_tally",
 ]

@@ -55,7 +55,7 @@ def t_value(freedom: ArrayLike, confidence_level: float) -> FloatArray:
     return np.asarray(stdtrit(np.maximum(freedom, 1), (1 + confidence_level) / 2))
 
 
-def share_interval(hits: ArrayLike, size: ArrayLike, confidence_level: float) -> Interval:
+def share_interval(hits: ArrayLike, size: ArrayLike, confidence_level: Numbers) -> Interval:
     """Limits for `hits` of `size`, halfway between Jeffreys' and Clopper and Pearson's.
 
     With no rows the value is NaN and the limits are 0 and 1.
@@ -71,7 +71,9 @@ def unseen_share(size: ArrayLike, confidence_level: float) -> FloatArray:
     return np.asarray(betaincinv(0.75, np.add(size, 0.25), (1 + confidence_level) / 2))
 
 
-def mean_interval(total: ArrayLike, squares: ArrayLike, size: ArrayLike, confidence_level: float) -> Interval:
+def mean_interval(
+    total: ArrayLike, squares: ArrayLike, size: ArrayLike, confidence_level: Numbers
+) -> Interval:
     """Limits for the mean of `size` weights in [0, 1], from their sum and their sum of squares.
 
     One pseudo-row is split between 0 and 1, a quarter and three quarters toward the limit in question, and
@@ -81,7 +83,7 @@ def mean_interval(total: ArrayLike, squares: ArrayLike, size: ArrayLike, confide
     total, squares, size = (np.asarray(x, dtype=np.float64) for x in (total, squares, size))
     tail = (1 - confidence_level) / 2
 
-    def limit(pseudo: float, quantile: float) -> FloatArray:
+    def limit(pseudo: float, quantile: Numbers) -> FloatArray:
         ones, zeros = total + pseudo, np.maximum(size - total, 0) + 1 - pseudo
         widest = ones * zeros / (size + 1)
         spread = np.maximum(widest - (total - squares), 1e-12 * widest)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from quantlab import words
-from quantlab.arrays import FloatArray, checked, checked_number, common_shape, ratio
+from quantlab.arrays import FloatArray, Numbers, checked, checked_number, common_shape, ratio
 from quantlab.counts import ConfusionMatrix
 from quantlab.errors import InputError
 
@@ -285,3 +285,9 @@ def break_even_n(tpr: ArrayLike, fpr: ArrayLike, prevalence: ArrayLike) -> Float
     """
     squared = np.round(bias(tpr, fpr, prevalence), 14) ** 2
     return ratio(variance(tpr, fpr, prevalence, 1), squared, empty=np.inf)
+
+
+def drift_of_flagged_share(tpr: Numbers, fpr: Numbers, prevalence: Numbers, drift: float) -> FloatArray:
+    """The standard deviation of the share flagged, to first order, when the error rates drift by so much."""
+    by_tpr, by_fpr = prevalence * tpr * (1 - tpr), (1 - prevalence) * fpr * (1 - fpr)
+    return np.asarray(drift * np.hypot(by_tpr + by_fpr, (by_tpr - by_fpr) / 2))

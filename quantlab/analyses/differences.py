@@ -122,7 +122,7 @@ def _difference(method: str, study: Study, at: list[int], rng: np.random.Generat
         bounds=study.validation.bounds,
         notes=notes(diagnostics),
         drift=fit.drift,
-        _diagnostics=diagnostics,
+        diagnostics=diagnostics,
     )
 
 

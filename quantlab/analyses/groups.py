@@ -83,7 +83,11 @@ def group_table(method: str, study: Study, rng: np.random.Generator) -> pd.DataF
     fit, total = group_fit(method, study, rng), study.totals
     total = total if (total % 1).any() else total.astype(int)
     frame = group_frame(study, {"total": total, "raw": raw_value(study), **fitted_columns(fit)})
-    return result_table(frame, kind="groups", fit=fit, study=study)
+    periods = study.target.periods
+    order = np.argsort(periods.places(study.groups)) if periods else np.arange(len(frame))
+    return result_table(
+        frame.iloc[order].reset_index(drop=True), kind="groups", fit=fit, study=study, positions=order
+    )
 
 
 def group_fit(method: str, study: Study, rng: np.random.Generator) -> Fit:

@@ -11,7 +11,7 @@ from quantlab.analyses.thresholds.rules import rule_if_needed
 from quantlab.cli.flags import LIKE_A_PATH, exists
 from quantlab.cli.output import say, spare_inputs, warn
 from quantlab.cli.progress import progress_bar
-from quantlab.cli.sheets import after_sheets, sheet_answers
+from quantlab.cli.sheets import after_sheets, sheet_answers, take_design
 from quantlab.counts import Counts, Tally
 from quantlab.counts.parts import Part, single
 from quantlab.errors import AmbiguousInput, InputError
@@ -120,6 +120,7 @@ def loaded(args: argparse.Namespace, **more: Any) -> Loaded:
         raise InputError(
             f"{args.validation} has no true labels. Name their column with --label, or give --labels."
         )
+    take_design(args, found.design)
     if found.filled is not None:
         after_sheets(args, found)
     if (threshold := getattr(args, "threshold", None)) is not None:

@@ -215,7 +215,11 @@ def _spell_out() -> None:
 def jsonable(value: Any) -> Any:
     """Results as JSON's types. A table becomes a list of rows, and NaN becomes null."""
     if dataclasses.is_dataclass(value):
-        names = (field.name for field in dataclasses.fields(value) if not field.name.startswith("_"))
+        names = (
+            each.name
+            for each in dataclasses.fields(value)
+            if each.name[0] != "_" and each.name != "diagnostics"
+        )
         return {name: jsonable(getattr(value, name)) for name in names}
     if isinstance(value, pd.DataFrame):
         return jsonable(value.to_dict("records"))

@@ -46,9 +46,8 @@ def sheet_answers(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def after_sheets(args: argparse.Namespace, found: Loaded) -> None:
-    """Set the flags of the sheets' design, and say how far their labels have got."""
+    """Take what was labelled from the sheets, and say how far their labels have got."""
     assert found.filled is not None
-    take_design(args, found.design)
     if getattr(args, "labelled", "") is None and found.filled.rows.groups is not None:
         args.labelled = found.filled.labelled
     say(_standing(found.filled, found, args))

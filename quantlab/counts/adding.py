@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from quantlab import words
 from quantlab.counts.names import united
 from quantlab.counts.recoding import aligned, every_class, known_classes, place_of, with_classes
 from quantlab.counts.spec import LABEL_SUMS, NAMED_KEYS, NO_OUTPUT
@@ -13,6 +14,8 @@ from quantlab.errors import InputError
 if TYPE_CHECKING:
     from quantlab.counts.tallies import Tally
 
+_TELLING = 10
+"""Two batches hardly ever agree in the sum of so many scores, or in their counts and so many labels."""
 _IN_WORDS = NAMED_KEYS | {
     "weight": "weights",
     "exposure": "chances of being drawn",
@@ -29,6 +32,10 @@ def total_of(first: "Tally", second: "Tally") -> "Tally":
         raise InputError(f"These tallies cannot be added: only one of them has {min(differing)}.")
     if first.bounds != second.bounds:
         raise InputError("These tallies cannot be added: their bounds differ.")
+    if twice := repeated_periods(first, second, surely=True):
+        raise InputError(
+            f"Both tallies have the same rows for {words.listed(twice, most=3)}. Add each period once."
+        )
     both = (first, second)
     cells: dict[str, Any] = {
         name: np.concatenate([part.sums.get(name, 0 * part.count) for part in both])
@@ -52,7 +59,26 @@ def total_of(first: "Tally", second: "Tally") -> "Tally":
         left_out=dict(Counter(first.left_out) + Counter(second.left_out)),
         warnings=tuple(dict.fromkeys(first.warnings + second.warnings)),
         notes=(),
+        unread_date=first.unread_date or second.unread_date,
     )
+
+
+def repeated_periods(first: "Tally", second: "Tally", *, surely: bool) -> list[str]:
+    """The periods that have as many rows and the same output in both. `surely` rules out that this is chance."""
+    if first.groups is None or second.groups is None or second.groups.nlevels > 1 or first.groups.nlevels > 1:
+        return []
+    at = first.group_positions(second.groups)
+    if (at < 0).all() or second.periods is None:
+        return []
+    ours, theirs = (
+        np.array(
+            [rows.add_up(each, "group") for each in (rows.count, rows.score_sum, rows.count * rows.has_label)]
+        )
+        for rows in (first, second)
+    )
+    same = np.isclose(ours[:, at], theirs, rtol=1e-9) & (at >= 0)
+    is_telling = (second.has_scores & (theirs[0] >= _TELLING)) | (same[2] & (theirs[2] >= _TELLING))
+    return [str(name) for name in second.groups[same[0] & same[1] & (is_telling | (not surely))]]
 
 
 def _roles(rows: "Tally") -> set[str]:

@@ -4,8 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
+
 from quantlab import words
 from quantlab.counts.matrix import ConfusionMatrix, Counts
+from quantlab.counts.sides import as_tally
 from quantlab.counts.tallies import Tally
 from quantlab.errors import AmbiguousInput, InputError
 
@@ -33,6 +36,13 @@ class Part:
         sides = {role: side for role, side in vars(self).items() if isinstance(side, kinds)}
         made = {id(side): change(role, side) for role, side in sides.items()}
         return replace(self, **{role: made[id(side)] for role, side in sides.items()})
+
+    @property
+    def named_target(self) -> Counts | Tally | None:
+        """The target, as a tally with named groups if it is one line for each with N and K."""
+        if self.entities is None or self.target is None:
+            return self.target
+        return replace(as_tally(self.target), names={"group": pd.Index(self.entities)})
 
     @property
     def pooled_counts(self) -> "Part":

@@ -13,6 +13,7 @@ from quantlab.counts.columns import DESIGN_ROLES, Columns, as_binary, as_numbers
 from quantlab.counts.grid import levels
 from quantlab.counts.judges import combinations
 from quantlab.counts.labels import class_positions, read_labels
+from quantlab.counts.periods import first_without_a_date
 from quantlab.counts.tallies import Tally
 from quantlab.errors import InputError
 
@@ -31,6 +32,7 @@ def count_rows(
     label, agreement = read_labels(frame, columns)
     values = _checked_values(frame, columns, label)
     keys, names = _named_keys(frame, columns)
+    unread_date = _unread_date(frame, keys["group"], names["group"]) if "group" in names else ""
     found = spec.class_keys(values) | spec.row_sums(values) | {"count": values.get("count")}
     if condensed is not None:
         found |= {name: as_numbers(condensed[name]) for name in found if name in condensed}
@@ -49,7 +51,12 @@ def count_rows(
         cuts=cuts,
         classes=None if columns.classes is None else tuple(map(str, columns.classes)),
         bounds=columns.rated_from,
-        columns={role: str(name) for role, name in columns.given(*DESIGN_ROLES).items()},
+        columns={
+            role: name
+            for role, name in columns.given("group", *DESIGN_ROLES).items()
+            if isinstance(name, str)
+        },
+        unread_date=unread_date,
         left_out=left_out,
     )
 
@@ -92,6 +99,14 @@ def _named_keys(frame: pd.DataFrame, columns: Columns) -> tuple[Arrays, dict[str
     if columns.judges:
         keys[spec.JUDGES], names[spec.JUDGES] = combinations(frame[columns.all_judges])
     return keys, names
+
+
+def _unread_date(frame: pd.DataFrame, group: Any, names: pd.Index) -> str:
+    if (at := first_without_a_date(names)) is None:
+        return ""
+    row = frame.index[np.argmax(group == at)]
+    where = f" in data row {row + 1:,}" if isinstance(row, int | np.integer) and row >= 0 else ""
+    return f"The group {str(names[at])!r}{where} is no date. Mend it, and write dates as 2025-01-31."
 
 
 def _label_keys(label: FloatArray, values: Arrays, are_ratings: bool) -> Arrays:

@@ -17,6 +17,7 @@ from quantlab.counts import adding, grid, recoding
 from quantlab.counts.cells import merged, with_used_names
 from quantlab.counts.matrix import ConfusionMatrix, Counts
 from quantlab.counts.names import positions
+from quantlab.counts.periods import Periods, periods_of
 from quantlab.counts.spec import (
     JUDGES,
     LABEL_SUMS,
@@ -124,11 +125,13 @@ class Tally:
     exact: bool = False
     """Whether the cells stand for rates that are taken as exact."""
     columns: Mapping[str, str] = field(default_factory=dict)
-    """By role, the names of the columns behind the design, and of a file's output."""
+    """By role, the names of the columns behind the design and the groups, and of a file's output."""
     left_out: Mapping[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     """Doubts about the labels, which every analysis repeats."""
+    unread_date: str = ""
+    """Where most groups are dates and one is not, a sentence that names it and its row."""
 
     level = _Entry[IntArray]()
     label = _Entry[IntArray]()
@@ -239,6 +242,11 @@ class Tally:
         levels = np.flatnonzero(np.bincount(self.level + 1)[1:])
         gaps = (self.cuts[low:high] for low, high in pairwise(levels))
         return np.array([min(gap.tolist(), key=lambda cut: (len(repr(cut)), abs(cut - 0.5))) for gap in gaps])
+
+    @cached_property
+    def periods(self) -> Periods | None:
+        """The groups in time order, if they are dates or other periods."""
+        return None if self.groups is None else periods_of(self.groups, self.columns.get("group", ""))
 
     def group_positions(self, names: pd.Index) -> IntArray:
         """Where `names` stand among the groups, or −1. A number or date matches its text from a file."""

@@ -90,6 +90,8 @@ class Loaded:
     counted: Reading | None = None
     """How the file of each side was read."""
     filled: FilledSheet | None = None
+    drawn_as: Mapping[str, Any] = field(default_factory=dict)
+    """The design of sheets from several days, which make no one `filled`."""
     rows: Source | None = None
     """What a sheet is drawn from, with the answers `counted.settled`: the target's file, or `table`."""
     table: pd.DataFrame | None = None
@@ -113,7 +115,7 @@ class Loaded:
     @property
     def design(self) -> dict[str, Any]:
         """What labelling sheets say of how the labels were chosen."""
-        return {} if self.filled is None else self.filled.design
+        return dict(self.drawn_as) if self.filled is None else self.filled.design
 
     @cached_property
     def files(self) -> tuple[FileReport, ...]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from quantlab.counts.parts import Part
 from quantlab.errors import AmbiguousInput, InputError
+from quantlab.loading.days import by_target, from_days
 from quantlab.loading.files import (
     OF_THE_LOADER,
     Opened,
@@ -257,6 +258,10 @@ def _from_sheets(
     """Sheets know how their target was read, so only what regroups it or contradicts them matters of the answers."""
     how: dict[str, Any] = {"tab": shared.get("sheet")}
     how |= {name: shared[name] for name in _OF_A_SHEET if name in shared}
+    is_dated = side.files[0].kind == "tally" if side else len(sheets) > 1
+    if is_dated and (len(days := by_target(sheets, how["tab"])) > 1 or side):
+        from_days(loaded, days, side, how)
+        return
     own = [{name: each.answers[name] for name in _OF_A_SHEET if name in each.answers} for each in sheets]
     said = {**shared, **(side.own if side else {})}
     answers = {k: v for k, v in said.items() if k not in (*OF_THE_LOADER, "blank", "sheet", "thresholds")}

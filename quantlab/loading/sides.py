@@ -9,6 +9,7 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.counts import ConfusionMatrix, Counts, Tally
+from quantlab.counts.adding import repeated_periods
 from quantlab.counts.names import plain
 from quantlab.counts.parts import Part
 from quantlab.errors import AmbiguousInput, InputError
@@ -178,11 +179,23 @@ def _added(readings: Sequence[Reading]) -> Reading:
         ]
         if len(tallies) < len(own):
             raise InputError("These counts cannot be added up. Give one of the files, or their rows.")
-        rows = sum(tallies[1:], tallies[0])
+        rows = total(tallies)
         parts[topic] = Part(validation=rows if rows.labels else None, target=rows)
     return replace(
         readings[0], parts=parts, notes=tuple(note for each in readings for note in each.notes), whole=None
     )
+
+
+def total(tallies: Sequence[Tally]) -> Tally:
+    """Added in halves, which keeps years of daily files quick."""
+    if len(tallies) == 1:
+        return tallies[0]
+    first, second = total(tallies[: len(tallies) // 2]), total(tallies[len(tallies) // 2 :])
+    if twice := repeated_periods(first, second, surely=False):
+        raise InputError(
+            f"Two of the files have the same rows for {words.listed(twice, most=3)}. Remove one of them."
+        )
+    return first + second
 
 
 def _about_pairing(found: Assembled) -> list[str]:

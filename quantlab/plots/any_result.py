@@ -12,6 +12,7 @@ from quantlab import words
 from quantlab.analyses.rollups.result import Rollup
 from quantlab.analyses.thresholds.comparison import rivals
 from quantlab.analyses.thresholds.result import OperatingPoint
+from quantlab.analyses.time.trend import Trend
 from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
 from quantlab.planning.result import Plan
@@ -21,6 +22,7 @@ from quantlab.plots import (
     explaining,
     groups,
     methods,
+    over_time,
     planning,
     rollup,
     systems,
@@ -47,6 +49,7 @@ _KINDS: dict[str, tuple[str, tuple[str, ...], Callable[..., go.Figure]]] = {
     "rollup topics": ("By topic", ("topic", *_NUMBERS), partial(groups.shares, name="topic", of="entities")),
     "regression": ("Coefficients", ("term", *_NUMBERS), explaining.coefficients),
     "judges": ("The judges", ("judge", *_NUMBERS), explaining.judges),
+    "monitor": ("Period by period", (*_NUMBERS, "changed", "drifted"), over_time.watched),
     "experiment": ("Methods compared", ("method",), methods.curves),
 }
 """For each `attrs["kind"]` of a table: its title, the columns that it needs, and its figure."""
@@ -84,6 +87,10 @@ def view_of(result: object) -> View:
     if isinstance(result, Estimate):
         return View(
             "Corrected share", {"Raw and corrected share": partial(estimate.raw_and_corrected, result)}
+        )
+    if isinstance(result, Trend):
+        return View(
+            "Trend", {"Over time": partial(over_time.series, result.curve)}, {"Smooth curve": result.curve}
         )
     if isinstance(result, Difference):
         return View("Difference", {"The first less the second": partial(estimate.difference, result)})

@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 
 from quantlab import words
 from quantlab.analyses.spread import ErrorRates
+from quantlab.counts.periods import Periods
 from quantlab.plots import dot_plots, style
-from quantlab.plots.periods import Timeline, timeline
 
 NAMED = 40
 """With more groups than this, names go in the hover and not on the axis."""
@@ -18,31 +18,38 @@ NAMED = 40
 _RANGE = "%{customdata[1]:.3~p} (%{customdata[2]:.3~p} to %{customdata[3]:.3~p})"
 
 
-def in_time_order(table: pd.DataFrame, periods: Timeline) -> pd.DataFrame:
+def in_time_order(table: pd.DataFrame, periods: Periods) -> pd.DataFrame:
     """The table from the earliest period to the latest, with each under its title."""
-    ordered = table.set_axis(table["group"].astype(str).to_numpy()).loc[list(periods.titles)]
-    return ordered.assign(group=list(periods.titles.values())).reset_index(drop=True)
+    ordered = table.iloc[np.argsort(periods.places(table["group"]))]
+    return ordered.assign(group=ordered["group"].map(str).map(periods.titles)).reset_index(drop=True)
 
 
-def _ticks(periods: Timeline) -> dict[str, Any]:
-    """Left to itself, Plotly marks days on an axis of a few months, and months on one of a few years."""
-    if not periods.dates:
-        return {"type": "category", "nticks": 12}
-    if periods.unit not in ("month", "year"):
-        return {}
-    step = math.ceil(len(periods.dates) / 8)
-    return {"tickvals": periods.dates[::step], "ticktext": list(periods.titles.values())[::step]}
+def time_axis(periods: Periods) -> tuple[np.ndarray, dict[str, Any]]:
+    """Each period's place on the axis, and the axis. Plotly's own ticks would mark days among a few months."""
+    x, titles = np.array(periods.dates or periods.steps), list(map(style.text, periods.titles.values()))
+    axis: dict[str, Any] = {"title": {"text": words.rows(len(x), periods.unit)}, "zeroline": False}
+    if not periods.dates or periods.unit in ("month", "quarter", "year"):
+        step = math.ceil(len(x) / 8)
+        axis |= {"tickvals": x[::step], "ticktext": titles[::step]}
+    return x, axis
 
 
-def shares(
-    table: pd.DataFrame, name: str = "group", of: str = "rows", *, column: str = "", title: str = ""
-) -> go.Figure:
+def along_time(table: pd.DataFrame, periods: Periods) -> tuple[pd.DataFrame, np.ndarray]:
+    """The table in time order with its places on the axis, and an empty row in each gap to break the lines there."""
+    at = np.sort(periods.places(table["group"]))
+    steps = np.diff(np.array(periods.steps)[at])
+    gaps = np.flatnonzero(steps > 1.5 * np.quantile(steps, 0.85, method="lower")) + 1 if len(steps) else []
+    rows = np.insert(np.arange(len(at)), gaps, -1)
+    return in_time_order(table, periods).reindex(rows), time_axis(periods)[0][at[np.maximum.accumulate(rows)]]
+
+
+def shares(table: pd.DataFrame, name: str = "group", of: str = "rows", *, title: str = "") -> go.Figure:
     """`raw` beside `value`, `low` and `high` for each of `name`, and `truth` if the table has it.
 
-    Periods get a line with a band; anything else is sorted by share. `column` is the user's name for the groups.
+    Periods get a line with a band; anything else is sorted by share.
     """
     table = dot_plots.with_group(table) if name == "group" else table.assign(group=table[name])
-    periods = timeline(table["group"], column)
+    periods = table.attrs.get("periods") if name == "group" and len(table) > 1 else None
     axis = style.share_axis(title or f"Share of {of} that are positive", rangemode="nonnegative")
     if bounds := table.attrs.get("bounds"):
         axis = {"title": {"text": "Mean rating"}, "zeroline": False}
@@ -55,27 +62,17 @@ def shares(
             xaxis=axis | {"showgrid": True},
             yaxis=dot_plots.names_axis(table["group"]),
         )
-    x: list[Any]
+    x: Any
     xaxis: dict[str, Any]
     if periods is None:
         table, x = table.sort_values("value"), list(range(1, len(table) + 1))
         xaxis = {"title": {"text": f"{len(table):,} {name}s, by corrected share"}}
     else:
-        table = in_time_order(table, periods)
-        x = periods.dates or table["group"].map(style.text).tolist()
-        xaxis = {"title": {"text": words.rows(len(table), periods.unit)}, **_ticks(periods)}
+        (table, x), xaxis = along_time(table, periods), time_axis(periods)[1]
     kind, size = "scattergl" if len(table) > 1000 else "scatter", 7 if len(table) <= 200 else 3
     marks = "markers" if periods is None else "lines+markers"
-    edge = {"type": "scatter", "x": x, "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
     traces = [
-        edge | {"y": table["low"].to_numpy(), "showlegend": False},
-        edge
-        | {
-            "y": table["high"].to_numpy(),
-            "name": "Interval",
-            "fill": "tonexty",
-            "fillcolor": style.CORRECTED.fill(0.25),
-        },
+        band(x, table["low"].to_numpy(float), table["high"].to_numpy(float)),
         *(
             {
                 "type": kind,
@@ -90,6 +87,16 @@ def shares(
         ),
     ]
     return style.figure(traces, height=420, xaxis=xaxis, yaxis=axis)
+
+
+def band(x: Any, low: np.ndarray, high: np.ndarray, look: style.Look = style.CORRECTED) -> style.Part:
+    """The area between two lines, in a piece for each run of rows that have limits."""
+    runs = np.split(np.arange(len(low)), np.flatnonzero(np.isnan(low)))
+    runs = [run[~np.isnan(low[run])] for run in runs]
+    xs = [place for run in runs for place in (*np.asarray(x)[[*run, *run[::-1]]].tolist(), None)]
+    ys = [limit for run in runs for limit in (*low[run], *high[run[::-1]], None)]
+    filled = {"fill": "toself", "fillcolor": look.fill(0.25), "name": "Interval", "hoverinfo": "skip"}
+    return style.line(xs, ys, {"width": 1, "color": look.fill(0.25)}, **filled)
 
 
 def _series(table: pd.DataFrame) -> list[tuple[np.ndarray, style.Look, dict[str, Any]]]:
@@ -108,12 +115,12 @@ def _series(table: pd.DataFrame) -> list[tuple[np.ndarray, style.Look, dict[str,
     return [(table[column].to_numpy(float), look, rest) for column, look, rest in shown if column in table]
 
 
-def error_rates(rates: ErrorRates, most: int = 60, *, column: str = "") -> go.Figure:
+def error_rates(rates: ErrorRates, periods: Periods | None = None, most: int = 60) -> go.Figure:
     """α and β with their intervals in the `most` groups that have most labels, over the rates of all together."""
     sizes = rates.table.groupby("group")["rows"].sum().nlargest(most)
     groups = sizes.sort_index().index
-    periods = timeline(groups, column)
-    titles = periods.titles if periods else {str(group): str(group) for group in groups}
+    titles = {str(group): str(group) for group in groups}
+    titles = {name: title for name, title in periods.titles.items() if name in titles} if periods else titles
     places = pd.Index(list(titles))
     traces, shapes = [], []
     for rate, title, look, shift in dot_plots.RATES:

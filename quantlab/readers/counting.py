@@ -78,6 +78,7 @@ def _sides(rows: Rows, frame: pd.DataFrame, counted: Counted, options: Options) 
     """The tally of the validation rows (True) and of the others (False), or of all the rows (None)."""
     # The tally's messages name the file's own columns. A space keeps the other names apart from those.
     own = {role: rows.roles.columns[role] for role in DESIGN_COLUMNS if role in frame}
+    own |= {"group": rows.roles.columns["group"]} if "group" in frame else {}
     own |= {f"label {at}": name for at, name in enumerate(rows.roles.raters)}
     own |= {f"judge {at}": name for at, name in enumerate(rows.roles.judges) if name not in own.values()}
     if rows.roles.judges:

@@ -2,15 +2,15 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
-from quantlab import words
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.readers.values import distinct
+from quantlab.readers.values import distinct, first_of
 from quantlab.readers.vocabulary import has, is_blank
 from quantlab.texts import TEXT
 
-PERIODS = {"day": "D", "week": "W-SUN", "month": "M", "year": "Y"}
+PERIODS = {"day": "D", "week": "W-SUN", "month": "M", "quarter": "Q", "year": "Y"}
 ORDERS = ("day-first", "month-first", "year-first")
 
 _TIME = re.compile(
@@ -51,9 +51,9 @@ def read_dates(column: pd.Series, *, period: str | None = None, order: str | Non
     if days.isna().any():
         if period is None:
             return None
+        unread = first_of(column, np.isin(codes, days.index[days.isna()]))
         raise InputError(
-            f"Column {column.name!r} cannot be grouped by {period}: {words.listed(filled[days.isna()], most=1)} "
-            "is no date. Write dates as 2025-01-31."
+            f"Column {column.name!r} cannot be grouped by {period}: {unread} is no date. Write dates as 2025-01-31."
         )
     starts = days.dt.to_period(PERIODS[period or "day"]).dt.start_time.dt.strftime("%Y-%m-%d")
     return starts.reindex(texts.index).take(codes).set_axis(column.index)
@@ -80,15 +80,6 @@ def are_dates(column: pd.Series, period: str | None) -> bool:
         return read_dates(column, period=period) is not None
     except InputError:
         return True
-
-
-def spacing(days: pd.Index) -> str:
-    """What to call dates that were not grouped: the longest period that all of them begin, or all end."""
-    dates = pd.to_datetime(days)
-    for unit, least in (("year", 1), ("quarter", 3), ("month", 1)):
-        if len(dates) >= least and any(getattr(dates, f"is_{unit}_{end}").all() for end in ("start", "end")):
-            return unit
-    return "week" if dates.day_of_week.nunique() == 1 else "day"
 
 
 def without_times(column: pd.Series) -> pd.Series:

@@ -10,11 +10,12 @@ import pandas as pd
 from quantlab import words
 from quantlab.arrays import MAX_COUNT, FloatArray
 from quantlab.counts.classes import as_exact, is_whole
+from quantlab.counts.periods import spacing
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.answers import ANSWERS, EVERY_CLASS, OTHER_CLASS, ROLES, SCALES, UNCLEAR, Options
 from quantlab.readers.classes import Classes, Counted, Values, label_meaning, settle
-from quantlab.readers.dates import ORDERS, PERIODS, are_dates, spacing
+from quantlab.readers.dates import ORDERS, PERIODS, are_dates
 from quantlab.readers.judges import judge_outputs, other_judges, with_classes_merged
 from quantlab.readers.names import read_groups, read_names, read_split, read_topics
 from quantlab.readers.roles import Roles

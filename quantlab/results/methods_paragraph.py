@@ -22,6 +22,8 @@ _HOW = {
     **dict.fromkeys(("error-rates", "score-weights", "inverted-matrix", "inverted-probabilities"), _RATES),
     "small-area": "a logistic small-area model with a heavy-tailed effect for each group. Its estimates are combined "
     "with each group's direct estimate, and benchmarked to the overall one (Rao and Molina, Small Area Estimation)",
+    "over-time": f"weighted means of the periods, each corrected from the labels of its own stretch of time by "
+    f"{_DIFFERENCE}. Alarms are likelihood ratio tests at a level that shrinks with each look",
     "design-based regression": _REGRESSION,
     "bradley-terry": f"Bradley and Terry's model, with a tie as half a win. It is fitted by {_REGRESSION}",
 }

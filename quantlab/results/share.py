@@ -72,7 +72,7 @@ class Estimate(Card):
     amount_high: Numbers | None = None
     notes: tuple[str, ...] = ()
     drift: float = 0.0
-    _diagnostics: tuple[Diagnostic, ...] = field(default=(), repr=False, compare=False)
+    diagnostics: tuple[Diagnostic, ...] = field(default=(), repr=False, compare=False)
 
     def _repr_html_(self) -> str | None:
         return None if np.ndim(self.value) else super()._repr_html_()
@@ -92,7 +92,7 @@ class Estimate(Card):
             lines.append(f"Amount: {amount} ({level} interval {low} to {high})")
         at = "" if self.threshold is None else f" at threshold {self.threshold:.12g}"
         lines.append(f"Raw {what}: {shown(self, self.raw)}{at}")
-        return "\n".join([*lines, *_closing_lines(self)])
+        return "\n".join([*lines, *closing_lines(self)])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,7 +120,7 @@ class Difference(Card):
     """How far the interval allows the error rates to stray from those measured."""
     tipping_drift: float | None = None
     """For a clear difference that rests on shared error rates: the drift at which its sign would be in doubt."""
-    _diagnostics: tuple[Diagnostic, ...] = field(default=(), repr=False, compare=False)
+    diagnostics: tuple[Diagnostic, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def verdict(self) -> str:
@@ -141,7 +141,7 @@ class Difference(Card):
     def __str__(self) -> str:
         if np.isnan(self.value):
             return "\n".join(
-                ["Difference: no estimate", f"Raw difference: {shown(self, self.raw)}", *_closing_lines(self)]
+                ["Difference: no estimate", f"Raw difference: {shown(self, self.raw)}", *closing_lines(self)]
             )
         value, low, high, raw = (shown(self, x) for x in (self.value, self.low, self.high, self.raw))
         return "\n".join(
@@ -151,7 +151,7 @@ class Difference(Card):
                 *([] if self.groups is None else ["First: {!r}. Second: {!r}.".format(*self.groups)]),
                 f"Raw difference: {raw}",
                 *([] if self.tipping_drift is None else [self.tipping_sentence]),
-                *_closing_lines(self),
+                *closing_lines(self),
             ]
         )
 
@@ -164,7 +164,7 @@ def shown(result: Estimate | Difference, value: float) -> str:
     return words.points(value, signed=True) if signed else words.percent(value)
 
 
-def _closing_lines(result: Estimate | Difference) -> list[str]:
+def closing_lines(result: Estimate | Difference) -> list[str]:
     scope = ", for exactly the rows given" if result.scope == "rows" else ""
     return [
         f"Method: {result.method}, with sampling {result.sampling}{scope}",
@@ -176,7 +176,7 @@ def _closing_lines(result: Estimate | Difference) -> list[str]:
 
 def no_estimate_reason(result: Estimate | Difference) -> str:
     """The warning that says why a value is NaN."""
-    return next((str(each) for each in result._diagnostics if each.prevents_estimate), "No estimate.")
+    return next((str(each) for each in result.diagnostics if each.prevents_estimate), "No estimate.")
 
 
 def as_estimate(fit: Fit, study: Study, raw: Numbers) -> Estimate:
@@ -202,5 +202,5 @@ def as_estimate(fit: Fit, study: Study, raw: Numbers) -> Estimate:
         bounds=study.bounds if study.outcome == "rating" else None,
         notes=notes(diagnostics),
         drift=fit.drift,
-        _diagnostics=diagnostics,
+        diagnostics=diagnostics,
     )

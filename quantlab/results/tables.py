@@ -24,7 +24,6 @@ Kind = Literal[
     "topics",
     "rollup topics",
     "experiment",
-    "trend",
     "monitor",
     "regression",
     "judges",
@@ -70,6 +69,7 @@ def result_table(
     frame.attrs = {
         "kind": kind,
         "by": by,
+        "periods": study.target.periods if study.by_group else None,
         "fit": kept,
         "method": fit.method,
         "assumption": fit.assumption,

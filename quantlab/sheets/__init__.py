@@ -1,6 +1,7 @@
 """Labelling sheets: draw the rows to label, and read the labels back. Other folders import from here alone."""
 
 from quantlab.sheets.chances import weighted_chances
+from quantlab.sheets.dated import dated_labels, own_day
 from quantlab.sheets.drawing import draw_sheet
 from quantlab.sheets.filled import GROUPING, FilledSheet
 from quantlab.sheets.format import SheetDesign
@@ -8,7 +9,7 @@ from quantlab.sheets.marks import BLANKS, instruction_for
 from quantlab.sheets.matching import WrongTarget
 from quantlab.sheets.order import NO_OUTPUT_BAND, SheetOrder, band_names, group_name
 from quantlab.sheets.pooling import NeedsTarget
-from quantlab.sheets.reading import read_sheet, target_answers, together
+from quantlab.sheets.reading import read_sheet, rounds_of, target_answers, together
 from quantlab.sheets.rounds import is_sheet
 
 __all__ = [
@@ -21,11 +22,14 @@ __all__ = [
     "SheetOrder",
     "WrongTarget",
     "band_names",
+    "dated_labels",
     "draw_sheet",
     "group_name",
     "instruction_for",
     "is_sheet",
+    "own_day",
     "read_sheet",
+    "rounds_of",
     "target_answers",
     "together",
     "weighted_chances",

@@ -129,6 +129,11 @@ class SheetDesign:
         """The thresholds that the target must be counted at."""
         return (*(self.bands or ()), *([] if self.threshold is None else [self.threshold]))
 
+    @property
+    def one_group(self) -> str:
+        """What `groups` is where all the rows have the same one."""
+        return group_print(pd.DataFrame({"group": np.zeros(self.rows, dtype=np.int8)}))
+
     def encoded(self) -> str:
         """As a URL's query, which has no comma, quote or space for a spreadsheet to act on."""
         pairs = [("version", "3" if self.no_output else "2")]

@@ -1,6 +1,6 @@
 """What surrounds every page: its title, the menu, and the handling of bad input."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,12 +15,23 @@ PAGES = {
     "bias_variance": "Bias and variance",
     "operating_point": "Operating point",
     "estimate": "Estimate",
+    "over_time": "Over time",
     "compare_systems": "Compare systems",
     "rollup": "Rollup",
     "compare_methods": "Compare methods",
     "plan_labels": "Plan labels",
     "learn": "Learn",
 }
+
+MENU = {
+    "Explore": ("start", "bias_variance", "learn", "compare_methods"),
+    "Operating point": ("operating_point",),
+    "Estimate": ("estimate", "over_time"),
+    "Compare systems": ("compare_systems",),
+    "Rollup": ("rollup",),
+    "Plan labels": ("plan_labels",),
+}
+"""Each entry leads to the first of its pages. The others are one click from there."""
 
 # Streamlit would fetch a named icon from another host.
 _ICON = (
@@ -35,6 +46,8 @@ _STYLE = """<style>
 .st-key-menu { border-bottom: 1px solid #8884; padding-bottom: .4rem; }
 .st-key-menu a[disabled] { background: #2B8BD033; color: inherit; cursor: default; }
 .st-key-menu a[disabled] * { color: inherit; }
+.st-key-submenu { border-left: 1px solid #8886; padding-left: .6rem; }
+.st-key-submenu p { font-size: .9rem; }
 [data-testid="stHeader"] { height: 2.5rem; min-height: 0; }
 [data-testid="stMarkdownContainer"], [data-testid="stText"] { overflow-wrap: anywhere; }
 [data-testid="stSidebar"] [data-testid="stButtonGroup"] button { padding-inline: .5rem; }
@@ -85,6 +98,21 @@ def path(name: str) -> str:
     return "app.py" if name == "start" else f"pages/{name}.py"
 
 
+def _menu(name: str) -> None:
+    def entry(label: str, pages: Sequence[str]) -> None:
+        here = name == pages[0]
+        link(pages[0], label, {} if here else dict(settings.of_page(pages[0])), disabled=here)
+
+    with st.container(horizontal=True, gap="xsmall", key="menu"):
+        with st.container(horizontal=True, gap="xsmall", width="content"):
+            for label, pages in MENU.items():
+                entry(label, pages)
+        if len(beside := next(pages for pages in MENU.values() if name in pages)) > 1:
+            with st.container(horizontal=True, gap="xsmall", width="content", key="submenu"):
+                for other in beside:
+                    entry("All rows" if other == "estimate" else PAGES[other], [other])
+
+
 @contextmanager
 def page(name: str, *, title: str | None = None) -> Iterator[None]:
     """Wraps a page's script. An `InputError` or `show.Waiting` ends the page with its message or question."""
@@ -94,9 +122,7 @@ def page(name: str, *, title: str | None = None) -> Iterator[None]:
     settings.begin(name)
     show.begin()
     st.html(_STYLE)
-    with st.container(horizontal=True, gap="xsmall", key="menu"):
-        for other, label in PAGES.items():
-            link(other, label, {} if other == name else dict(settings.of_page(other)), disabled=other == name)
+    _menu(name)
     st.title(title or PAGES[name], anchor=False)
     try:
         yield

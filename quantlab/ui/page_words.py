@@ -19,6 +19,7 @@ FORMULAS = {
     "clustered": "Clustered",
     "design-based regression": "Regression, corrected with the labelled rows",
     "bradley-terry": "Bradley-Terry strengths, corrected with people's votes",
+    "over-time": "Each stretch of time from its own labels",
     SPAN: "Range of both",
 }
 """By a result's `method`, for those that "auto" picks."""

@@ -117,7 +117,7 @@ class Upload:
 
 @dataclass
 class Reference:
-    """A series that Compare methods sets the estimates against, and the columns that were picked for it."""
+    """A series that the estimates are set against, and the columns that were picked for it."""
 
     name: str
     digest: str

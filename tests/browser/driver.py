@@ -132,6 +132,13 @@ class Visitor:
         self.page.get_by_role("option", name=option, exact=True).click()
         return self.settle()
 
+    def pick(self, label, option):
+        """Add an option to a list of several."""
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.keyboard.press("Escape")
+        return self.settle()
+
     def upload(self, path, which=0):
         with self.page.expect_response(
             lambda response: "upload_file" in response.url and response.request.method == "PUT"

@@ -100,7 +100,9 @@ def battles(votes=400, seed=0, size=4000):
     chance = expit(STRENGTHS[a].to_numpy() - STRENGTHS[b].to_numpy())
     human = (1.0 * (rng.random(size) < chance) + (rng.random(size) < chance)) / 2
     judge = np.select([rng.random(size) < 0.2, (a == "dog") & (rng.random(size) < 0.6)], [1.0, 1.0], human)
-    return pd.DataFrame({"model_a": a, "model_b": b, "human": np.where(np.arange(size) < votes, human, np.nan), "gpt": judge})
+    return pd.DataFrame(
+        {"model_a": a, "model_b": b, "human": np.where(np.arange(size) < votes, human, np.nan), "gpt": judge}
+    )
 
 
 def ranked(rows):

@@ -17,7 +17,7 @@ def test_picked_columns_give_the_table_of_the_pages_python(app, give):
     expected = fit(rows_with(), family="logit")
     assert python_on(page)[0]["value"].tolist() == pytest.approx(expected["value"])
     assert page.dataframe[0].value["value"].tolist() == list(map(words.coefficient, expected["value"]))
-    assert "label is higher with" in answers(page)[0]
+    assert "'label' is higher with" in answers(page)[0]
 
 
 def test_the_example_opens_on_a_regression(app):

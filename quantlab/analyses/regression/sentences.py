@@ -33,9 +33,9 @@ def headline(table: pd.DataFrame) -> str:
         found += f", or {words.points(row['points'] / 100, signed=True)} for each unit"
     raw = "" if np.isnan(row["raw"]) else f" The classifier alone gives {words.coefficient(row['raw'])}."
     if not clear:
-        return f"No term clearly goes with {about['outcome']}. The nearest is {term}: {found}.{raw}"
+        return f"No term clearly goes with the outcome {about['outcome']!r}. The nearest is {term}: {found}.{raw}"
     others = ", allowing for the other terms" if len(terms) > 1 else ""
-    return f"{about['outcome']} is {'higher' if row['value'] > 0 else 'lower'} with {term}{others}: {found}.{raw}"
+    return f"The outcome {about['outcome']!r} is {'higher' if row['value'] > 0 else 'lower'} with {term}{others}: {found}.{raw}"
 
 
 def in_words(table: pd.DataFrame) -> pd.DataFrame:

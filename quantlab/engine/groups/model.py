@@ -4,9 +4,10 @@
 
 x is the row's verdict or score, m the logit share that its group's outputs suggest, and u the group's own
 effect. With error rates that all groups share, c is 1; with predictive values that they share, c is 0.
+Periods have a smooth curve over time in place of a, so they borrow from their neighbours and from the trend.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from quantlab.engine.groups.cells import Binned
 from quantlab.engine.groups.covariates import Correction, Covariates, covariates
 from quantlab.engine.groups.labels import Labels
 from quantlab.engine.groups.mixed import GRID, STEP
+from quantlab.engine.smoothing import cosines
 from quantlab.intervals import z_value
 from quantlab.study import DRIFT, Study
 
@@ -31,6 +33,9 @@ _EFFECT_OF_DRIFT = 2.5
 """About how far u moves, for a middling classifier, when the log odds of α and β move by 1."""
 _SCALE_OF_SD = 0.85
 """Student's scale for an effect whose standard deviation is thought to be 1. Its 95% limits are then ±2.2."""
+_LINE_SD, _WAVE_SD = 3.0, 0.5
+"""In log odds. The line over the whole span is left to the labels, and the k-th wave has 1/k of its figure."""
+_PERIODS_FOR_A_WAVE, _MOST_WAVES = 3, 12
 _SEPARATE_SPREAD = 1.1
 """Separate labels understate σ by about this factor, since their groups' m comes from the labelled rows themselves."""
 
@@ -70,6 +75,9 @@ def group_effects(study: Study, data: Binned, labels: Labels, correction: Correc
     outputs = _output_table(data, separate)
     known = covariates(correction, outputs, size, np.isin(np.arange(len(outputs)), places), separate)
 
+    time, time_sd = _time_terms(study, len(outputs), separate)
+    known = replace(known, terms=np.hstack([known.terms, time - time[places].mean(0)]))
+
     some = slice(None, None, len(groups) // _MOST_GROUPS + 1)
     prior_mean, prior_sd = _coefficient_prior(study, data)
     problem = mixed.Problem(
@@ -78,8 +86,8 @@ def group_effects(study: Study, data: Binned, labels: Labels, correction: Correc
         row_terms=data.terms,
         group_terms=known.terms[places[some]],
         scale=known.scale[places[some]],
-        prior_mean=prior_mean,
-        prior_sd=prior_sd,
+        prior_mean=np.append(prior_mean, 0 * time_sd),
+        prior_sd=np.append(prior_sd, time_sd),
         mean_sigma=np.hypot(_EFFECT_OF_DRIFT * prior_drift(study), known.m_sd[places].mean() / 2),
     )
     if (mode := mixed.posterior_mode(problem)) is None:
@@ -97,6 +105,19 @@ def _output_table(data: Binned, separate: bool) -> FloatArray:
     of_target = data.mass * ratio(rows, data.mass.sum(1), empty=0.0)[:, None]
     of_labels = data.labelled.table(data.labelled.rows.count * data.weight)
     return np.asarray(np.vstack([of_target, of_labels if separate else of_labels[size:]]) * data.has_output)
+
+
+def _time_terms(study: Study, groups: int, separate: bool) -> tuple[FloatArray, FloatArray]:
+    """Where the groups are periods, a straight line and slow waves; and the prior standard deviation of each."""
+    periods = study.target.periods
+    if periods is None or len(periods.steps) < 3:
+        return np.zeros((groups, 0)), np.zeros(0)
+    time = np.array(periods.steps)[periods.places(study.groups)] / max(periods.steps[-1], 1)
+    waves = min(len(time) // _PERIODS_FOR_A_WAVE, _MOST_WAVES)
+    terms = np.tile(np.column_stack([time - 0.5, cosines(time, waves)]), (1 + separate, 1))
+    return np.pad(terms, ((0, groups - len(terms)), (0, 0))), np.append(
+        _LINE_SD, _WAVE_SD / np.arange(1, waves + 1)
+    )
 
 
 def _coefficient_prior(study: Study, data: Binned) -> FloatArray:

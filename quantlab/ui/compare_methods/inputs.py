@@ -1,24 +1,18 @@
-"""What Compare methods works on: data whose target has labels, and a reference series."""
+"""What Compare methods works on: data whose target has labels."""
 
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
-import pandas as pd
 import streamlit as st
 
-from quantlab import words
 from quantlab.arrays import generator
 from quantlab.counts import Tally
-from quantlab.errors import InputError
 from quantlab.loading import File, Loaded, load
-from quantlab.readers import read_dates, read_numbers, read_table
 from quantlab.simulation.experiments.data import Groups
-from quantlab.ui import controls, fields, show, tab, tab_store
+from quantlab.ui import controls, show
 from quantlab.ui.data import Data
-from quantlab.ui.data_entry import drop_zones
 from quantlab.ui.design import Inputs, design_panel
 from quantlab.ui.panel import data_panel, example_data
-from quantlab.ui.workspace import Reference
 
 
 def labelled_inputs() -> Inputs:
@@ -78,45 +72,3 @@ def _simulated() -> Data:
 @lru_cache(maxsize=4)
 def _drawn(groups: Groups) -> Loaded:
     return load(File(groups.draw(generator(None)).to_csv(index=False).encode(), name="simulated.csv"))
-
-
-def reference_series(data: Data) -> pd.Series | None:
-    """The uploaded reference by period. It stays, with its columns, while other experiments are on show."""
-    space = tab.workspace()
-
-    def take(name: str, digest: str) -> None:
-        space.reference = Reference(name, digest)
-
-    drop_zones.uploader(
-        "Reference series",
-        "reference",
-        take,
-        help="A table with a column of periods and a column of numbers, such as official monthly figures.",
-    )
-    reference = space.reference
-    content = reference and tab_store.content(reference.digest)
-    if reference is None or content is None:
-        return None
-    name = reference.name
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.button(f"Stop using {show.text(name)}", on_click=setattr, args=(space, "reference", None))
-        table = read_table(content)
-        if len(table.columns) < 2:
-            raise InputError(f"{name} has one column. It needs one for the period and one for the value.")
-        period = _column("Column of periods", reference, "period", list(table.columns))
-        value = _column(
-            "Column of values", reference, "value", [each for each in table.columns if each != period]
-        )
-    said = f"Reference: {value!r} by {period!r}, from the {words.rows(len(table))} of {name}."
-    st.caption(show.text(said))
-    show.record("input", said)
-    dates = read_dates(table[period], period=data.read_as("target").get("period"))
-    return pd.Series(read_numbers(table[value]), index=table[period] if dates is None else dates)
-
-
-def _column(label: str, reference: Reference, role: str, columns: list[str]) -> str:
-    chosen: str = getattr(reference, role)
-    chosen = chosen if chosen in columns else columns[0]
-    keep = partial(setattr, reference, role)
-    fields.choice(label, f"reference_{role}", {each: each for each in columns}, chosen, keep, style="select")
-    return chosen

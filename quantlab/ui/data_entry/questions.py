@@ -100,7 +100,9 @@ def _title(asked: AmbiguousInput, choice: object) -> str:
         return f"Ratings from {str(choice).replace(' ', ' to ')}"
     if asked.argument == "label" and "," in str(choice):
         return f"Several raters: {str(choice).replace(',', ', ')}"
-    if asked.argument in ("score", "flagged") and set(str(choice).split(",")) <= set(asked.choices) - {choice}:
+    if asked.argument in ("score", "flagged") and set(str(choice).split(",")) <= set(asked.choices) - {
+        choice
+    }:
         return "All of them, together"
     return f"Yes, by {choice}" if asked.argument in _NONE else str(choice)
 

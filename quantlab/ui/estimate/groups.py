@@ -13,7 +13,6 @@ from quantlab.arrays import generator
 from quantlab.counts import Tally
 from quantlab.gathering import gather
 from quantlab.plots import groups as plots
-from quantlab.plots.periods import timeline
 from quantlab.study import REPLICATES, beyond_plain
 from quantlab.ui import controls, fields, settings, show
 from quantlab.ui.cache import remembered
@@ -49,15 +48,16 @@ def group_view(question: Question) -> str:
     show.warnings(about["warnings"], about["notes"])
     say_drift(inputs.data, "in each group", about["drift"])
     rated = about["bounds"] is not None
+    periods = about["periods"]
     if truth is not None and not rated:
-        table = table.assign(truth=truth.matrix(by="group").prevalence)
+        at = truth.group_positions(pd.Index(table["group"])) if periods else slice(None)
+        table = table.assign(truth=truth.matrix(by="group").prevalence[at])
     show.figure(
-        plots.shares(table, column=inputs.data.group_column),
+        plots.shares(table),
         "Mean rating by group" if rated else "Share by group",
         caption=_OVER_GROUPS.format(level=words.level(inputs.confidence_level)),
     )
     show.basis(about["method"], about["assumption"], "Method for groups")
-    periods = timeline(table["group"], inputs.data.group_column)
     show.table(
         plots.in_time_order(table, periods) if periods else table,
         "Groups",
@@ -69,7 +69,7 @@ def group_view(question: Question) -> str:
     if len(table) > 1:
         titles = periods.titles if periods else {name: name for name in map(str, table["group"])}
         code += _two_groups(inputs, titles, how)
-    _error_rates(inputs)
+    error_rates_by_group(inputs)
     return code
 
 
@@ -110,7 +110,7 @@ def _two_groups(inputs: Inputs, titles: dict[str, str], how: dict[str, Any]) -> 
     return f"\nprint({inputs.call('difference', **options)})"
 
 
-def _error_rates(inputs: Inputs) -> None:
+def error_rates_by_group(inputs: Inputs) -> None:
     """Their test and intervals hold for plain rows that were drawn with equal chances."""
     validation, study = inputs.validation, inputs.study
     if not isinstance(validation, Tally) or validation.groups is None:
@@ -123,7 +123,7 @@ def _error_rates(inputs: Inputs) -> None:
         lambda: error_rates(validation, cut, inputs.confidence_level),
     )
     show.figure(
-        plots.error_rates(rates, column=inputs.data.group_column),
+        plots.error_rates(rates, validation.periods),
         "Error rates by group",
         caption=f"{rates} The lines are the rates of all groups together.",
     )
