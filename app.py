@@ -32,7 +32,7 @@ DOORS = {
     ),
     "learn": (
         "Learn it, or teach it",
-        "Seven short lessons. Each starts with a guess, and has a link for a class.",
+        "Eight short lessons. Each starts with a guess, and has a link for a class.",
     ),
 }
 

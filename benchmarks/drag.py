@@ -9,6 +9,7 @@ from benchmarks.common import print_table
 from tests.browser.driver import Visitor, chromium, serving
 
 PREVALENCE = "True share (p, prevalence)"
+WHAT_IF = "estimate?data=typed&tp=80&fp=8&fn=20&tn=192&flagged=150&total=1000&sampling=separate&view=what-if"
 DRAGS = [  # a page's address, and the control
     ("", "Threshold"),
     ("", PREVALENCE),
@@ -22,6 +23,10 @@ DRAGS = [  # a page's address, and the control
     ("operating_point", "Threshold"),
     ("operating_point", "ROC curve"),
     ("operating_point", "Error"),
+    ("operating_point?min_precision=0.8", "Precision and recall"),
+    ("operating_point?objective=cost", "Cost"),
+    (WHAT_IF, "The real error rates"),
+    (WHAT_IF, "Drift"),
     ("operating_point?data=typed&tp=412&fp=88&fn=61&tn=2439", "Threshold"),
 ]
 # The pointer goes to and fro along a diagonal, far enough in each frame to reach another value.

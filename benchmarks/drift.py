@@ -1,10 +1,11 @@
 """How much drift a second target needs, on real data: labels from one part of a set, and a difference with another.
 
-python -m benchmarks.drift [--pairs N]
+python -m benchmarks.drift [second_target] [spread] [--pairs N]
 """
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 import quantlab as ql
 from benchmarks.common import print_table, real_data, run_parts
@@ -72,5 +73,19 @@ def second_target(pairs):
     print_table(f"Coverage and width of a difference where there is one, over {pairs} pairs", table)
 
 
+def spread(pairs):
+    """The standard deviation of the parts' common shift in log odds, less sampling noise (DerSimonian and Laird)."""
+    table = []
+    for name, rows in real_sets():
+        cells = rows.groupby(["part", "label"])["flagged"].agg(["sum", "size"]).unstack().dropna()
+        cells = cells[cells["size"].sum(axis=1) >= FEWEST_ROWS]
+        rate = (cells["sum"] + 0.5) / (cells["size"] + 1)
+        shift, weight = logit(rate).mean(axis=1), 4 / (1 / (cells["size"] * rate * (1 - rate))).sum(axis=1)
+        excess = (weight * (shift - np.average(shift, weights=weight)) ** 2).sum() - (len(shift) - 1)
+        variance = excess / (weight.sum() - (weight**2).sum() / weight.sum())
+        table.append({"set": name, "parts": len(shift), "drift": f"{max(variance, 0) ** 0.5:.2f}"})
+    print_table("How far the error rates of a set's parts stray", table)
+
+
 if __name__ == "__main__":
-    run_parts(second_target, pairs=200)
+    run_parts(second_target, spread, pairs=200)

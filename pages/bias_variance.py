@@ -18,7 +18,7 @@ VIEWS = {
 PICTURE_KEYS = ("view", "axes", "x", "y", "log", "show", "simulate", "across", "up", "blend")
 
 with page("bias_variance"):
-    start = sliders.from_data() if sliders.wants_data() else sliders.EXAMPLE
+    start = sliders.from_data() if sliders.wants_data() else sliders.from_example()
     stage = st.container(key="stage")
     answer = stage.container(gap="xsmall")
     with stage:
@@ -37,7 +37,7 @@ with page("bias_variance"):
     parts = correcting if view == "correcting" else surface
     with answer:
         parts.sentences(case)
-    sliders.say_if_moved(start, case)
+        sliders.say_if_moved(start, case)
     if case.tpr < case.fpr:
         show.warnings(
             ["This classifier is worse than chance (α < β): it flags negatives more often than positives."]

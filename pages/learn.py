@@ -1,4 +1,4 @@
-"""Seven short lessons."""
+"""Eight short lessons."""
 
 import streamlit as st
 

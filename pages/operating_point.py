@@ -13,10 +13,19 @@ from quantlab.ui.frame import page
 from quantlab.ui.operating_point import linked, recommendation
 from quantlab.ui.panel import data_panel
 
-VIEWS = {"error": "Error", "roc": "ROC curve", "scores": "Scores", "width": "Corrected interval"}
+VIEWS = {
+    "error": "Error",
+    "roc": "ROC curve",
+    "precision": "Precision and recall",
+    "cost": "Cost",
+    "scores": "Scores",
+    "width": "Corrected interval",
+}
 FIGURES = {
     "error": (plots.errors, "Bias, variance and MSE against the threshold"),
-    "roc": (plots.roc, "The ROC curve over the error in counting rows"),
+    "roc": (plots.roc, "The ROC curve"),
+    "precision": (plots.precision_recall, "Precision and recall against the threshold, with their limits"),
+    "cost": (plots.cost, "The cost of the errors against the threshold"),
     "scores": (plots.scores, "The scores of each class"),
     "width": (plots.widths, "The corrected interval against the threshold"),
 }
@@ -31,6 +40,8 @@ with page("operating_point"):
         with top:
             show.answer(f"**{advice(point)}** from these labels.")
             show.warnings(point.warnings)
+        if point.floors.given:
+            show.figure(plots.precision_recall(point, rivals(point, None).iloc[:0]), FIGURES["precision"][1])
         show.python(python)
         raise show.Waiting
     with top:
@@ -39,11 +50,15 @@ with page("operating_point"):
         show.warnings(point.warnings)
     today = linked.today(data, question, point)
     marks = rivals(point, today)
-    recommendation.costs(point, marks)
+    recommendation.costs(question, point, marks)
 
     # Where they apply, the linked figures are the picture, and the others wait to be asked for.
     usual: Any = None if linked.applies(question, point) else "error"
-    view = controls.choice("Picture" if usual else "More pictures", "view", VIEWS, usual, style="buttons")
+    label = "Picture" if usual else "More pictures"
+    views = {name: title for name, title in VIEWS.items() if name != "width" or question.knows_design}
+    view = controls.choice(
+        label, "view", views, "width" if point.objective == "width" else usual, style="buttons"
+    )
     draw, title = FIGURES[view or "error"]
     caption = "" if view == "roc" else recommendation.band_caption(data, point)
     if view:
@@ -53,7 +68,7 @@ with page("operating_point"):
     show.method(f"Assumed: {point.assumption}")
 
     with show.folded("The points side by side, and the matrix"):
-        recommendation.compare(point, marks)
+        recommendation.compare(question, point, marks)
     show.python(python)
     with st.container(horizontal=True):
         show.download(point.sweep, "The sweep")

@@ -81,3 +81,10 @@ def generator(rng: int | np.random.Generator | None) -> np.random.Generator:
         raise InputError(
             f"rng must be a whole number from 0 up, or a NumPy Generator, not {rng!r}."
         ) from None
+
+
+def checked_level(confidence_level: float) -> float:
+    """A confidence level."""
+    if not 0.5 <= checked_number("confidence_level", confidence_level, high=np.inf) <= 0.9999:
+        raise InputError(f"confidence_level must be between 0.5 and 0.9999, not {confidence_level}.")
+    return float(confidence_level)

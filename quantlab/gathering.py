@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from quantlab import words
-from quantlab.arrays import checked, checked_number, common_shape
+from quantlab.arrays import checked, checked_level, checked_number, common_shape
 from quantlab.counts import UNLABELLED, ConfusionMatrix, Counts, Tally, aligned, as_tally
 from quantlab.counts.classes import in_order, of_sizes
 from quantlab.designs import find_design
@@ -37,8 +37,6 @@ def gather(
     """Check an analysis's arguments against each other, and bring them to their plainest form."""
     if not isinstance(validation, ConfusionMatrix | Tally):
         raise InputError(f"validation must be a ConfusionMatrix or a Tally, not {type(validation).__name__}.")
-    if not 0.5 <= checked_number("confidence_level", confidence_level, high=np.inf) <= 0.9999:
-        raise InputError(f"confidence_level must be between 0.5 and 0.9999, not {confidence_level}.")
     if threshold is not None:
         threshold = checked_number("threshold", threshold, low=-np.inf, high=np.inf)
     if scope not in SCOPES:
@@ -50,7 +48,7 @@ def gather(
         design=design,
         threshold=threshold,
         bands=checked_bands(bands),
-        confidence_level=float(confidence_level),
+        confidence_level=checked_level(confidence_level),
         replicates=int(checked_number("replicates", replicates, low=2, high=MAX_REPLICATES)),
         scope=scope,
         drift=None if drift is None else checked_number("drift", drift, high=MAX_DRIFT),

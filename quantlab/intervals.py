@@ -36,6 +36,10 @@ class Interval(NamedTuple):
         """The interval for one minus the value."""
         return Interval(1 - self.value, 1 - self.high, 1 - self.low)
 
+    def times(self, factor: Numbers) -> "Interval":
+        """The interval for a positive multiple of the value."""
+        return Interval(factor * self.value, factor * self.low, factor * self.high)
+
     def exact(self) -> "Interval":
         """The same value, taken as known."""
         return Interval(self.value, self.value, self.value)
@@ -113,6 +117,18 @@ def difference_interval(first: Interval, second: Interval) -> Interval:
     return Interval(
         value, value - np.hypot(first.below, second.above), value + np.hypot(first.above, second.below)
     )
+
+
+def lowest_share(good: Interval, bad: Interval, correlation: Numbers = 0.0) -> FloatArray:
+    """The lower limit of good / (good + bad), by Fieller's idea with MOVER limits (Donner and Zou).
+
+    For the values a and b, it comes from the lowest odds R at which
+    (a − R·b)² = (a's margin)² + R²·(b's margin)² − 2ρR·(their product).
+    """
+    constant, square = good.value**2 - good.below**2, bad.value**2 - bad.above**2
+    linear = good.value * bad.value - correlation * good.below * bad.above
+    denominator = linear + np.sqrt(np.maximum(linear**2 - constant * square, 0))
+    return ratio(constant, constant + denominator, empty=np.where(bad.high > 0, 0.0, 1.0))
 
 
 def skewed_margins(

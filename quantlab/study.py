@@ -95,9 +95,10 @@ class Study:
             has.append("scope 'rows'")
         return tuple(has)
 
-    def require_plain(self, what: str, advice: str = "") -> None:
+    def require_plain(self, what: str, advice: str) -> None:
         """Raise unless `what`, which knows only plain studies, can take this one."""
-        _refuse(what, self.beyond_plain, advice)
+        if has := self.beyond_plain:
+            raise InputError(f"{what} cannot allow for {' and '.join(has)}; {advice}")
 
     @property
     def cut(self) -> float:
@@ -227,14 +228,3 @@ def beyond_plain(*sides: object) -> tuple[str, ...]:
         for role, word in words_for.items()
         if any(getattr(side, role, None) is not None for side in sides)
     )
-
-
-def require_plain(what: str, *sides: object, advice: str = "") -> None:
-    """Raise unless each side holds one yes/no label on independent, unweighted rows."""
-    _refuse(what, beyond_plain(*sides), advice)
-
-
-def _refuse(what: str, has: tuple[str, ...], advice: str) -> None:
-    if has:
-        way_out = advice or "estimate, estimate_groups and difference can."
-        raise InputError(f"{what} cannot allow for {' and '.join(has)}; {way_out}")

@@ -200,7 +200,15 @@ def _weighted(weight: FloatArray, term: FloatArray) -> FloatArray:
     return weight * np.where(weight == 0, 0.0, term)
 
 
-def counting_error(y_true: ArrayLike, y_pred: ArrayLike, *, prevalence: float, n: float) -> float:
+def expected_cost(tpr: Numbers, fpr: Numbers, prevalence: Numbers, costs: tuple[float, float]) -> FloatArray:
+    """The mean cost of a row's verdict, given the `costs` of a false alarm and of a miss."""
+    false_alarm, miss = costs
+    return np.asarray(false_alarm * fpr * (1 - prevalence) + miss * (1 - tpr) * prevalence)
+
+
+def counting_error(
+    y_true: ArrayLike, y_pred: ArrayLike, *, prevalence: float, n: float, pos_label: object = None
+) -> float:
     """The raw count's MSE for a classifier with these verdicts, shaped for scikit-learn's `make_scorer`.
 
     The rows give only α and β, so their own share of positives need not be the one that you will count.
@@ -215,6 +223,8 @@ def counting_error(y_true: ArrayLike, y_pred: ArrayLike, *, prevalence: float, n
         The true share that you expect in the rows to count.
     n : float
         How many rows you will count.
+    pos_label : optional
+        The class to count, such as "spam". Every other class is then negative.
 
     Returns
     -------
@@ -226,24 +236,28 @@ def counting_error(y_true: ArrayLike, y_pred: ArrayLike, *, prevalence: float, n
     >>> counting_error([1, 1, 1, 1, 0, 0, 0, 0], [1, 1, 1, 0, 1, 0, 0, 0], prevalence=0.25, n=15)
     0.03125
     """
-    positive, flagged = _is_positive("y_true", y_true), _is_positive("y_pred", y_pred)
+    positive, flagged = _is_positive("y_true", y_true, pos_label), _is_positive("y_pred", y_pred, pos_label)
     if len(positive) != len(flagged):
         raise InputError(f"y_true has {words.rows(len(positive))}, but y_pred has {len(flagged):,}.")
+    if pos_label is not None and not positive.any():
+        raise InputError(f"pos_label is {pos_label!r}, and y_true has no such row.")
     if positive.all() or not positive.any():
         raise InputError("y_true needs both positive and negative rows, to measure both error rates.")
     p, size = checked_number("prevalence", prevalence, high=1), checked_number("n", n, low=1)
     return float(mse(flagged[positive].mean(), flagged[~positive].mean(), p, size))
 
 
-def _is_positive(name: str, classes: ArrayLike) -> NDArray[np.bool_]:
+def _is_positive(name: str, classes: ArrayLike, pos_label: object) -> NDArray[np.bool_]:
     column = np.asarray(classes)
     if column.ndim not in (1, 2) or column.size != len(column):
         raise InputError(f"{name} must have one value a row, but has the shape {column.shape}.")
+    if pos_label is not None:
+        return np.asarray(column.ravel().astype(object) == pos_label)
     found = dict.fromkeys(column.ravel().tolist())
     if not (found.keys() <= {0, 1} or found.keys() <= {-1, 1}):
         raise InputError(
             f"{name} must hold 1 for a positive row and 0 for a negative one, but has {words.listed(found)}. "
-            "Pass a comparison, such as y == 'spam' or score > 0.5."
+            "Name the class to count with pos_label, or pass a comparison such as score > 0.5."
         )
     return np.asarray(column.ravel() == 1)
 
@@ -257,6 +271,16 @@ def corrected_share(tpr: ArrayLike, fpr: ArrayLike, flagged: ArrayLike) -> Float
     0.223529
     """
     return np.clip(ratio(np.subtract(flagged, fpr), np.subtract(tpr, fpr)), 0, 1)
+
+
+def fpr_for_share(tpr: Numbers, flagged: Numbers, prevalence: Numbers) -> FloatArray:
+    """The β at which the share `flagged` stands for this true share. It may lie outside [0, 1]."""
+    return ratio(flagged - tpr * prevalence, 1 - prevalence)
+
+
+def tpr_for_share(fpr: Numbers, flagged: Numbers, prevalence: Numbers) -> FloatArray:
+    """The same for α."""
+    return ratio(flagged - fpr * (1 - prevalence), prevalence)
 
 
 def predictive_values(tpr: ArrayLike, fpr: ArrayLike, prevalence: ArrayLike) -> tuple[FloatArray, FloatArray]:

@@ -91,7 +91,7 @@ def difference(
     if np.ndim(getattr(validation, "total", 0)):
         raise InputError("A difference takes one confusion matrix, not arrays.")
     if other is not None:
-        study = _as_two_groups(validation, target, other, method, options)
+        study = as_two_groups(validation, target, other, method, options)
         return _with_tipping_drift(_difference(method, study, [0, 1], generator(rng)), method, study)
     study = gather(validation, target, by_group=True, **options)
     at = _positions(study, groups)
@@ -158,7 +158,7 @@ def _positions(study: Study, groups: Sequence[Hashable] | None) -> list[int]:
     return list(at)
 
 
-def _as_two_groups(
+def as_two_groups(
     validation: Validation, target: Target | None, other: Target, method: str, options: dict[str, Any]
 ) -> Study:
     """The two targets as unrelated groups of one study: each with its own labels, or both with the validation's."""

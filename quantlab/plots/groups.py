@@ -38,7 +38,8 @@ def along_time(table: pd.DataFrame, periods: Periods) -> tuple[pd.DataFrame, np.
     """The table in time order with its places on the axis, and an empty row in each gap to break the lines there."""
     at = np.sort(periods.places(table["group"]))
     steps = np.diff(np.array(periods.steps)[at])
-    gaps = np.flatnonzero(steps > 1.5 * np.quantile(steps, 0.85, method="lower")) + 1 if len(steps) else []
+    usual = np.quantile(steps, 0.85, method="lower") if len(steps) else 1
+    gaps = np.flatnonzero(steps > 1.5 * usual) + 1
     rows = np.insert(np.arange(len(at)), gaps, -1)
     return in_time_order(table, periods).reindex(rows), time_axis(periods)[0][at[np.maximum.accumulate(rows)]]
 

@@ -327,3 +327,16 @@ def dartboards(errors: Mapping[str, FloatArray]) -> go.Figure:
         layout[f"xaxis{suffix}"] = square | {"domain": [0.51 * i, 0.49 + 0.51 * i], "anchor": y}
         layout[f"yaxis{suffix}"] = square | {"scaleanchor": x, "anchor": x}
     return _figure(traces, height=410, margin={"l": 0, "r": 0, "t": 50, "b": 0}, **layout)
+
+
+def drifting_year(stale: Estimate, fresh: Estimate, truth: float) -> go.Figure:
+    """Each month's share by old error rates and by fresh labels, with their intervals."""
+    months, traces = np.arange(1, 13), []
+    for name, found, look in (("By January's rates", stale, RAW), ("By fresh labels", fresh, CORRECTED)):
+        outline = np.append(months, months[::-1]), np.append(found.low, found.high[::-1])
+        traces.append(line(*outline, {"width": 0}, fill="toself", fillcolor=look.fill(), showlegend=False))
+        traces.append(line(months, found.value, look.line(3), name=name))
+    traces.append(line([1, 12], [truth, truth], TRUTH.line(3), name="The truth"))
+    across = {"tickvals": [1, 4, 8, 12], "ticktext": ["Jan", "Apr", "Aug", "Dec"], "range": [0.6, 12.4]}
+    up = {"title": "Corrected share", "tickformat": ".0%", "rangemode": "tozero"}
+    return _figure(traces, xaxis=across, yaxis=up, showlegend=True)

@@ -38,10 +38,16 @@ def _marks(marks: pd.DataFrame, x: str, y: str, **options: Any) -> list[dict[str
 
 
 def _band(point: OperatingPoint, x: str) -> list[dict[str, Any]]:
+    """The points that are as good as the best, and in grey those that break a floor."""
     near = point.sweep[x][point.sweep["near_best"]]
+    spans = [(near.min(), near.max(), style.CORRECTED)] * point.has_advice
+    if point.floors.given:
+        met, along = point.sweep["meets_floors"].to_numpy(), point.sweep[x].to_numpy()
+        runs = np.split(np.arange(len(met)), np.flatnonzero(np.diff(met)) + 1)
+        spans += [(along[run[0]], along[run[-1]], style.GUIDE) for run in runs if not met[run[0]]]
     return [
-        style.upright(near.min(), {"width": 0})
-        | {"type": "rect", "x1": near.max(), "fillcolor": style.CORRECTED.fill()}
+        style.upright(low, {"width": 0}) | {"type": "rect", "x1": high, "fillcolor": look.fill()}
+        for low, high, look in spans
     ]
 
 
@@ -82,8 +88,34 @@ def widths(point: OperatingPoint, marks: pd.DataFrame) -> go.Figure:
     return style.figure(traces, xaxis=axis, yaxis=yaxis, shapes=_band(point, x))
 
 
+def precision_recall(point: OperatingPoint, marks: pd.DataFrame) -> go.Figure:
+    """Each with its limits. The precision is that at the lowest share."""
+    sweep, (x, axis) = point.sweep, _along(point)
+    traces = _marks(marks, x, "precision")
+    for name, look in (("precision", style.RAW), ("recall", style.POSITIVE)):
+        outline = (
+            np.append(sweep[x], sweep[x][::-1]),
+            np.append(sweep[f"{name}_low"], sweep[f"{name}_high"][::-1]),
+        )
+        limits = style.line(*outline, {"width": 0}, fill="toself", fillcolor=look.fill(), hoverinfo="skip")
+        traces = [
+            limits | {"showlegend": False},
+            _line(sweep[x], sweep[name], name.capitalize(), look),
+            *traces,
+        ]
+    return style.figure(traces, xaxis=axis, yaxis=style.share_axis("", range=[0, 1]), shapes=_band(point, x))
+
+
+def cost(point: OperatingPoint, marks: pd.DataFrame) -> go.Figure:
+    """Of one row's errors, in the worst case."""
+    sweep, (x, axis) = point.sweep, _along(point)
+    traces = [_line(sweep[x], sweep["cost"], "Cost", style.RAW), *_marks(marks, x, "cost")]
+    yaxis = {"title": {"text": "Mean cost of a row"}, "rangemode": "tozero"}
+    return style.figure(traces, xaxis=axis, yaxis=yaxis, shapes=_band(point, x))
+
+
 def roc(point: OperatingPoint, marks: pd.DataFrame) -> go.Figure:
-    """The ROC curve over contours of the raw row count's root MSE in the worst case."""
+    """The ROC curve. Unless entities are counted, it lies over the raw count's root MSE in the worst case."""
     sweep, rare = point.sweep, 0 < point.fpr < 0.02
     tpr = np.linspace(0, 1, 61)
     fpr = np.geomspace(min(max(point.fpr / 30, 1e-9), 1e-3), 1, 81) if rare else np.linspace(0, 1, 81)
@@ -112,7 +144,12 @@ def roc(point: OperatingPoint, marks: pd.DataFrame) -> go.Figure:
     curve["line"]["dash"] = "dash" if assumed else "solid"
     scale = {"type": "log", "range": np.log10(fpr[[0, -1]]), "dtick": 1} if rare else {"range": [0, 1]}
     return style.figure(
-        [contours, _line(fpr, fpr, "Chance", style.GUIDE), curve, *_marks(marks, "fpr", "tpr")],
+        [
+            *[contours] * (point.objective != "rollup"),
+            _line(fpr, fpr, "Chance", style.GUIDE),
+            curve,
+            *_marks(marks, "fpr", "tpr"),
+        ],
         height=480,
         xaxis=style.share_axis(NAMES["fpr"], **scale),
         yaxis=style.share_axis(NAMES["tpr"], range=[0, 1]),

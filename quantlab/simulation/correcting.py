@@ -176,13 +176,28 @@ def simulated_blends(case: Case, way: Estimator, runs: int) -> tuple[FloatArray,
     return weights, typical_error(blended, case.prevalence)
 
 
+def errors(case: Case, runs: int = 0) -> dict[Estimator, float]:
+    """Each way's root MSE. With `runs`, those whose formula is rough are simulated."""
+    found = {way: float(case.error(way)) for way in ESTIMATORS}
+    for way, estimates in (simulate(case, runs) if runs else {}).items():
+        if is_rough(case, way) and np.isfinite(found[way]):
+            found[way] = float(typical_error(estimates, case.prevalence))
+    return found
+
+
 def simulated_labels_to_pay(case: Case, way: Estimator, runs: int) -> float:
-    """`labels_to_pay` by simulation, to two digits, looked for from a third of the formula's to five times it."""
-    sizes = np.unique((labels_to_pay(case, way) * np.geomspace(1 / 3, 5, 30)).round().clip(1, 1e15))
-    errors = typical_error(simulate(replace(case, labels=sizes), runs)[way], case.prevalence)
-    losing = np.flatnonzero(errors >= case.error("raw"))
-    first = losing[-1] + 1 if len(losing) else 0
-    return float(f"{sizes[first]:.2g}") if first < len(sizes) and (first or sizes[0] == 1) else np.nan
+    """`labels_to_pay` by simulation, to two digits. Infinite if a thousand times the formula's number will not do."""
+    low, high = 1.0, min(1000 * labels_to_pay(case, way), 1e15)
+    for narrowed in range(3):
+        sizes = np.unique(np.geomspace(low, high, 7).round())
+        estimates = simulate(replace(case, labels=sizes), runs)[way]
+        losing = np.flatnonzero(typical_error(estimates, case.prevalence) >= case.error("raw"))
+        if not len(losing):
+            return float(f"{sizes[0]:.2g}")
+        if losing[-1] == len(sizes) - 1:
+            return float(f"{high:.2g}") if narrowed else np.inf
+        low, high = sizes[losing[-1]], sizes[losing[-1] + 1]
+    return float(f"{high:.2g}")
 
 
 def typical_error(estimates: FloatArray, truth: Numbers) -> FloatArray:

@@ -144,3 +144,13 @@ def clean_companies(fpr: float, length: int, companies: int) -> ConfusionMatrix:
     places = (generator(None).permutation(companies) + 0.5) / companies
     fp = (binomial_tail(length, fpr, np.arange(1, length + 1)) > places[:, None]).sum(axis=1)
     return ConfusionMatrix(tp=0 * fp, fp=fp, fn=0 * fp, tn=length - fp)
+
+
+def a_drifting_year(
+    january: ConfusionMatrix, last_fpr: float, prevalence: float, *, rows: int, labels: int
+) -> tuple[Counts, Estimate, Estimate]:
+    """Twelve months' expected counts as β moves evenly; and their shares by January's rates, and by fresh labels."""
+    fpr = np.linspace(january.fpr, last_fpr, 12)
+    counts = Counts(flagged=rows * theory.flagged_share(january.tpr, fpr, prevalence), total=rows)
+    fresh = theory.expected_matrix(january.tpr, fpr, prevalence, labels)
+    return counts, estimate(january, counts, sampling="separate"), estimate(fresh, counts, sampling="random")

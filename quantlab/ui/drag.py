@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from quantlab import theory, words
+from quantlab.analyses.thresholds.result import OperatingPoint
 from quantlab.arrays import checked_number
 from quantlab.counts import Tally
 from quantlab.errors import InputError
@@ -39,7 +41,7 @@ def threshold_control(
     *,
     prevalence: float | tuple[float, float],
     n: int,
-    recommended: float | None = None,
+    point: OperatingPoint | None = None,
     rule: Callable[[float], str] | None = None,
     axis_title: str | None = None,
 ) -> float:
@@ -48,8 +50,8 @@ def threshold_control(
     The rows give α and β; the picture shows `n` rows of which `prevalence` are positive, and follows the page's
     sliders of those names. On release, the threshold goes into the URL under `key`.
 
-    With a `recommended` threshold, the true share is a guess or a range of guesses, and the ROC curve and the
-    error stand beside the scores. `rule` writes a threshold on the user's own scale, such as "logit > -0.405".
+    With a recommended `point`, the true share is a guess or a range of guesses, and four linked pictures stand
+    around the scores. `rule` writes a threshold on the user's own scale, such as "logit > -0.405".
     """
     rows = rows.labelled
     if not len(rows.thresholds) or len(np.unique(rows.label)) < 2:
@@ -67,10 +69,11 @@ def threshold_control(
         "fpr": measured.fpr.tolist(),
     }
     gaps = _gaps(measured.tpr[index], measured.fpr[index], float(np.mean(prevalence)), n)
-    kind, wordings = ("answer", _KNOWN) if recommended is None else ("remark", _GUESSED)
+    kind, wordings = ("answer", _KNOWN) if point is None else ("remark", _GUESSED)
     gaps["threshold"] = names[index]
-    live.sentence(kind, wordings, gaps, writer="threshold", values=values, sweep=sweep)
-    data = {
+    if point is None or point.objective != "rollup":  # The sentence is about rows.
+        live.sentence(kind, wordings, gaps, writer="threshold", values=values, sweep=sweep)
+    data: dict[str, Any] = {
         "sweep": sweep,
         "values": values,
         "typed": [_number_in(name) for name in names],
@@ -78,12 +81,38 @@ def threshold_control(
         "negatives": axis.negatives.round(6).tolist(),
         "ticks": [[float(at), _tick(score, rule)] for at, score in axis.ticks],
         "axis": axis_title or axis.title,
-        "recommended": None if recommended is None else _place(rows, recommended),
-        "linked": recommended is not None,
+        "recommended": None,
+        "panels": [],
+        "allowed": [],
     }
+    if point is not None:
+        data |= _linked(rows, point)
     live.picture("threshold", "The threshold", data)
     show.record("setting", f"{_LABEL}: {names[index].removeprefix('threshold ')}")
     return float(thresholds[index])
+
+
+def _linked(rows: Tally, point: OperatingPoint) -> dict[str, Any]:
+    """What the linked pictures need. Those that bear on the user's question come first."""
+    position = point.sweep["shift"].round(3) if point.threshold is None else point.sweep["threshold"]
+    sweep = point.sweep.iloc[np.abs(position.to_numpy() - rows.thresholds[:, None]).argmin(1)]
+    counting, acting = ["ROC curve", "Error"], ["Precision and recall", "Cost"]
+    panels = counting + acting
+    if point.objective == "cost":
+        panels = acting + counting
+    elif point.floors.given:
+        panels = [acting[0], counting[1], counting[0], acting[1]]
+    errors = {"bias": sweep["bias"].abs(), "variance": sweep["variance"] ** 0.5, "mse": sweep["mse"] ** 0.5}
+    return {
+        "recommended": _place(rows, float(position[point.sweep["best"]].iloc[0])),
+        "panels": panels,
+        "allowed": sweep["meets_floors"].tolist() if point.floors.given else [True] * len(sweep),
+        "floors": point.floors.given,
+        "costs": point.costs,
+        "entities": {name: each.tolist() for name, each in errors.items()}
+        if point.objective == "rollup"
+        else None,
+    }
 
 
 def _wanted(rows: Tally, key: str, default: float) -> int:

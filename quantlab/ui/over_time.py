@@ -103,7 +103,7 @@ def corrected(data: Data) -> str:
     show.basis(about["method"], about["assumption"])
     with show.folded("Tables"):
         for title, table in (
-            ("Smooth curve", result and result.curve),
+            ("Smooth curve", result.curve if result else None),
             ("Alarms", watched),
             ("Each period", each),
         ):

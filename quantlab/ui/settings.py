@@ -6,7 +6,7 @@ is not used, because it writes an option's label into the URL, so rewording a la
 A setting belongs to its page, unless it is `SHARED` or is about the data (`links.of_the_data`).
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +20,7 @@ __all__ = ["encode"]
 
 SHARED = frozenset({"confidence"})
 """Settings that follow the user from page to page."""
+BASIS = "for"
 
 
 @dataclass
@@ -113,6 +114,22 @@ def publish(key: str) -> None:
     """Have the URL show this setting, if it is set. One that is about the data goes there with the data."""
     if not links.of_the_data(key) and (text := get(key)) is not None:
         visit().shown[key] = text
+
+
+def tie(keys: Sequence[str], basis: str) -> None:
+    """Keep some of the page's settings with their `basis`, such as a set of data.
+
+    When that changes they are set aside, and they come back with it.
+    """
+    page = _store(BASIS)
+    kept = tab.workspace().settings.setdefault(f"{visit().page} for {basis}", {})
+    source = page if page.get(BASIS, basis) == basis else kept
+    for key in keys:
+        text = source.get(key)
+        for store in (page, kept):
+            store.pop(key, None)
+            store.update({} if text is None else {key: text})
+    page[BASIS] = basis
 
 
 def of_page(page: str) -> Mapping[str, str]:

@@ -48,6 +48,24 @@ def test_the_formulas(each):
     np.testing.assert_allclose(np.transpose(found), expected, rtol=1e-6, atol=1e-20)
 
 
+def test_precision_cost_and_the_share_behind_a_count(each):
+    inner = np.array(list(itertools.product(SHARES[4:-1], SHARES[1:4], SHARES[1:-1])))
+    tpr, fpr, p = inner.T
+    found = each(
+        "formulas",
+        "[m.precision(x), m.expectedCost(x, [2, 7]), m.correctedShare(x.tpr, x.fpr, x.prevalence),"
+        " m.fprForShare(x.tpr, x.fpr, x.prevalence)]",
+        [dict(zip(("tpr", "fpr", "prevalence"), case, strict=True)) for case in inner.tolist()],
+    )
+    expected = [
+        theory.predictive_values(tpr, fpr, p)[0],
+        theory.expected_cost(tpr, fpr, p, (2, 7)),
+        theory.corrected_share(tpr, fpr, p),
+        theory.fpr_for_share(tpr, fpr, p),
+    ]
+    np.testing.assert_allclose(np.transpose(found), expected, rtol=1e-9)
+
+
 @pytest.mark.parametrize("slope", [-3, -0.2, 0.2, 3])
 def test_a_contour_is_joined_from_end_to_end(each, slope):
     y, x = np.mgrid[0:1:21j, 0:1:21j]

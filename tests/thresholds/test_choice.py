@@ -163,9 +163,10 @@ def test_any_matrix_gives_finite_answers():
             prevalence=np.sort(rng.choice([0, 1e-4, 0.3, 1], 2)),
             n=rng.choice([1, 10**9]),
             objective=objective,
+            costs=(1, 5),
             sampling=rng.choice(["separate", "random"]),
         )
-        assert np.isfinite(point.sweep.drop(columns="threshold").to_numpy(float)).all()
+        assert np.isfinite(point.sweep.drop(columns=["threshold", "precision"]).to_numpy(float)).all()
         assert point.sweep["best"].sum() == 1
         assert "nan" not in str(point)
 

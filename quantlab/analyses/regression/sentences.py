@@ -35,7 +35,8 @@ def headline(table: pd.DataFrame) -> str:
     if not clear:
         return f"No term clearly goes with the outcome {about['outcome']!r}. The nearest is {term}: {found}.{raw}"
     others = ", allowing for the other terms" if len(terms) > 1 else ""
-    return f"The outcome {about['outcome']!r} is {'higher' if row['value'] > 0 else 'lower'} with {term}{others}: {found}.{raw}"
+    way = "higher" if row["value"] > 0 else "lower"
+    return f"The outcome {about['outcome']!r} is {way} with {term}{others}: {found}.{raw}"
 
 
 def in_words(table: pd.DataFrame) -> pd.DataFrame:

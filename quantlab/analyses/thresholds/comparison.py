@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
-from quantlab.analyses.thresholds.choice import Offer
+from quantlab.analyses.thresholds.labels import Offer
 from quantlab.analyses.thresholds.result import OperatingPoint
 from quantlab.counts import Counts, Tally
 from quantlab.designs import find_design

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -10,11 +11,27 @@ from quantlab import words
 from quantlab.arrays import FloatArray, checked, ratio
 from quantlab.counts import ConfusionMatrix, Tally
 from quantlab.errors import InputError
-from quantlab.intervals import difference_interval, share_interval
+from quantlab.intervals import Interval, difference_interval, share_interval
 
 _REACH = 5.0
 """How many standard deviations the binormal curve is followed past each class's centre."""
 _FINER = "Scores are counted to about two digits: rescale them, or ask for finer cuts with thresholds."
+
+
+class Measured(NamedTuple):
+    """What the labels show of α (first row) and β, at each point that they measure."""
+
+    least: FloatArray
+    most: FloatArray
+    """The two differ where some labels are unsure."""
+    sizes: FloatArray
+    """How many independent labels of equal weight would measure each as well."""
+
+    @classmethod
+    def of(cls, matrix: ConfusionMatrix) -> "Measured":
+        """From a matrix of independent rows."""
+        rates, sizes = [matrix.tpr, matrix.fpr], [matrix.positives, matrix.negatives]
+        return cls(*(np.reshape(each, (2, -1)) for each in (rates, rates, sizes)))
 
 
 @dataclass(frozen=True)
@@ -25,20 +42,43 @@ class Curve:
     """Thresholds; on an assumed curve, the shift from today's threshold in standard deviations."""
     tpr: FloatArray
     fpr: FloatArray
-    positives: float
-    negatives: float
-    """How many labels stand behind each rate."""
+    measured: Measured
     origin: ConfusionMatrix | None = None
     """The lone matrix through which the curve is assumed."""
     warnings: tuple[str, ...] = ()
     refusal: str = ""
     """Why no point on it can be advised."""
 
+    @property
+    def positives(self) -> float:
+        """How many labels typically stand behind α."""
+        return float(np.median(self.measured.sizes[0]))
+
+    @property
+    def negatives(self) -> float:
+        return float(np.median(self.measured.sizes[1]))
+
+    def limits(self, confidence_level: float) -> tuple[Interval, Interval]:
+        """Intervals for α (first row) and β at each point: at their least, and at their most."""
+        sizes = self.measured.sizes
+        least, most = (share_interval(rates * sizes, sizes, confidence_level) for rates in self.measured[:2])
+        if self.origin is None:
+            return least, most
+        least, most = (Interval(*(_shifted(end, self.position) for end in each)) for each in (least, most))
+        return least, most
+
+    def with_labels_times(self, factor: float) -> "Curve":
+        """As if so many times the labels had shown the same rates."""
+        return replace(self, measured=self.measured._replace(sizes=factor * self.measured.sizes))
+
     def resampled(self, replicates: int, rng: np.random.Generator) -> tuple[FloatArray, FloatArray]:
         """α and β as other labels might have given them (the Bayesian bootstrap), one row a replicate."""
         if (m := self.origin) is not None:
-            tpr, fpr = rng.beta(m.tp, m.fn, (replicates, 1)), rng.beta(m.fp, m.tn, (replicates, 1))
-            return ndtr(ndtri(tpr) - self.position), ndtr(ndtri(fpr) - self.position)
+            tpr, fpr = (
+                _shifted(rng.beta(rate * size, (1 - rate) * size, (replicates, 1)), self.position)
+                for rate, size in ((m.tpr, self.positives), (m.fpr, self.negatives))
+            )
+            return tpr, fpr
 
         def draw(rates: FloatArray, size: float) -> FloatArray:
             between = np.maximum(-np.diff(rates, prepend=1, append=0), 0) * size
@@ -51,11 +91,16 @@ class Curve:
     def moved_to(self, shifts: FloatArray) -> "Curve":
         """An assumed curve at other positions."""
         assert self.origin is not None
-        tpr, fpr = (ndtr(ndtri(rate) - shifts) for rate in (self.origin.tpr, self.origin.fpr))
+        tpr, fpr = (_shifted(rate, shifts) for rate in (self.origin.tpr, self.origin.fpr))
         return replace(self, position=shifts, tpr=tpr, fpr=fpr)
 
 
-def binormal_curve(matrix: ConfusionMatrix) -> Curve:
+def _shifted(rate: FloatArray, shifts: FloatArray) -> FloatArray:
+    """The share of normal scores above a threshold that is moved by so many standard deviations."""
+    return np.asarray(ndtr(ndtri(rate) - shifts))
+
+
+def binormal_curve(matrix: ConfusionMatrix, measured: Measured | None = None) -> Curve:
     """The curve of two normal score distributions with equal spread that passes through the matrix."""
     _check(matrix)
     cells = {name: getattr(matrix, name) for name in ("tp", "fp", "fn", "tn")}
@@ -72,10 +117,12 @@ def binormal_curve(matrix: ConfusionMatrix) -> Curve:
             f"classifier parts the classes. {'Raise' if matrix.flagged else 'Lower'} the threshold until some are and "
             "some are not, or give the labelled rows with their scores."
         )
-    empty = np.empty(0)
-    return Curve(empty, empty, empty, matrix.positives, matrix.negatives, origin, warnings, refusal).moved_to(
-        shifts
+    measured, empty = measured or Measured.of(matrix), np.empty(0)
+    padding = Measured.of(origin).least - Measured.of(matrix).least
+    measured = measured._replace(
+        least=(measured.least + padding).clip(0, 1), most=(measured.most + padding).clip(0, 1)
     )
+    return Curve(empty, empty, empty, measured, origin, warnings, refusal).moved_to(shifts)
 
 
 def table_curve(table: Mapping[float, ConfusionMatrix]) -> Curve:
@@ -105,37 +152,31 @@ def table_curve(table: Mapping[float, ConfusionMatrix]) -> Curve:
         refusal = "A higher threshold flags more of the same rows somewhere in the table. Check its classes."
     elif not same_rows:
         warnings.append(
-            "The matrices are not all of the same rows, so the curve is uneven and counts as the smallest of them. "
+            "The matrices are not all of the same rows, so the curve is uneven. "
             "Count the same rows at every threshold for a surer choice."
         )
-    sizes = np.min(matrix.positives), np.min(matrix.negatives)
     return Curve(
-        np.sort(thresholds), matrix.tpr, matrix.fpr, *sizes, warnings=tuple(warnings), refusal=refusal
+        np.sort(thresholds), matrix.tpr, matrix.fpr, Measured.of(matrix), None, tuple(warnings), refusal
     )
 
 
-def tally_curve(rows: Tally, as_labelled: Tally) -> Curve:
-    """One point for each way of parting the scores. `rows` is `as_labelled`, reweighted where that is due."""
-    thresholds = np.union1d(rows.thresholds, [0.5] if rows.has_probabilities else [])
+def thresholds_of(rows: Tally) -> FloatArray:
+    """One for each way of parting the labelled rows' scores."""
     if not len(rows.thresholds):
         raise InputError(
             f"No threshold on offer parts the labelled rows: their scores are the same, or close. {_FINER}"
         )
-    _check(rows.matrix(thresholds[0]))
+    _check(rows.matrix(rows.thresholds[0]))
+    return np.union1d(rows.thresholds, [0.5] if rows.has_probabilities else [])
+
+
+def tally_curve(rows: Tally, measured: Measured) -> Curve:
+    """One point for each of the thresholds of `rows`, which are weighted as their design demands."""
+    thresholds = thresholds_of(rows)
     matrix = rows.matrix(thresholds)
-
-    def effective_size(label: int) -> float:
-        """Kish's: unequal weights count for fewer rows."""
-        weighted, raw = (
-            np.bincount(t.level, t.count * (t.label == label), rows.level.max() + 1)
-            for t in (rows, as_labelled)
-        )
-        return float(weighted.sum() ** 2 / ratio(weighted**2, raw[: len(weighted)], empty=0.0).sum())
-
     crowded = f"Many unequal scores lie between the same two thresholds, so the best may be missed. {_FINER}"
-    sizes = effective_size(1), effective_size(0)
-    warnings = (crowded,) if _crowded(as_labelled) else ()
-    return Curve(thresholds, matrix.tpr, matrix.fpr, *sizes, None, warnings, _no_better_than_chance(matrix))
+    warnings = (crowded,) if _crowded(rows) else ()
+    return Curve(thresholds, matrix.tpr, matrix.fpr, measured, None, warnings, _no_better_than_chance(matrix))
 
 
 def _no_better_than_chance(matrix: ConfusionMatrix) -> str:

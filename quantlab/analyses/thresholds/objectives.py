@@ -27,6 +27,8 @@ class Task:
     sampling: str
     entities: Entities | None = None
     """With these, the errors are those of the share of entities with any positive row."""
+    costs: tuple[float, float] = (1.0, 1.0)
+    """Of a false alarm, and of a miss."""
 
     def bias(self, tpr: FloatArray, fpr: FloatArray) -> FloatArray:
         rates = tpr[..., None], fpr[..., None], self.prevalences
@@ -37,6 +39,10 @@ class Task:
         return (
             theory.mse(*rates, self.n) if self.entities is None else raw_mse(*rates, **self.entities.options)
         )
+
+    def cost(self, tpr: FloatArray, fpr: FloatArray) -> FloatArray:
+        """Of the errors in one row, on average."""
+        return theory.expected_cost(tpr[..., None], fpr[..., None], self.prevalences, self.costs)
 
     def f1(self, tpr: FloatArray, fpr: FloatArray) -> FloatArray:
         p = self.prevalences
@@ -67,12 +73,13 @@ class Objective:
     loss: Callable[[Task, FloatArray, FloatArray], FloatArray]
 
 
-ObjectiveName = Literal["mse", "bias", "width", "rollup", "f1", "youden", "equal-error", "half-tpr"]
+ObjectiveName = Literal["mse", "bias", "width", "rollup", "cost", "f1", "youden", "equal-error", "half-tpr"]
 OBJECTIVES = {
     "mse": Objective("Least error of the raw count (MSE)", lambda task, a, b: task.mse(a, b).max(-1)),
     "bias": Objective("Least bias of the raw count", lambda task, a, b: np.abs(task.bias(a, b)).max(-1)),
     "width": Objective("Narrowest corrected interval", lambda task, a, b: task.width(a, b).max(-1)),
     "rollup": Objective("Least error in counting entities", lambda task, a, b: task.mse(a, b).max(-1)),
+    "cost": Objective("Least cost of false alarms and misses", lambda task, a, b: task.cost(a, b).max(-1)),
     "f1": Objective("Best F1", lambda task, a, b: -task.f1(a, b).min(-1)),
     "youden": Objective("Largest α − β (Youden)", lambda task, a, b: b - a),
     "equal-error": Objective("Equal error rates", lambda task, a, b: np.abs(1 - a - b)),

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
+from quantlab.analyses.thresholds.floors import Floors
 from quantlab.designs import find_design
 from quantlab.results.cards import Card
 
@@ -23,12 +24,17 @@ class OperatingPoint(Card):
     """None for a lone matrix, whose scores are unknown: aim for `tpr` and `fpr` instead."""
     tpr: float
     fpr: float
+    precision: float
+    """At the lowest share. The recall is `tpr`."""
+    cost: float
+    """Of the errors in one row, on average. Without `costs`, each error costs 1."""
     bias: float
     bias_limits: tuple[float, float]
-    """95% limits for the bias, over the range of prevalence, from the noise in the labels."""
+    """Limits for the bias, over the range of prevalence, from the noise in the labels."""
     mse: float
     sweep: pd.DataFrame = field(repr=False)
-    """Every point on offer, from lenient to strict. The chosen one has `best` set."""
+    """Every point on offer, from lenient to strict. The chosen one has `best` set, and with floors the
+    column `meets_floors` says which points the labels show to meet them."""
     warnings: tuple[str, ...]
     assumption: str
     objective: str
@@ -36,6 +42,8 @@ class OperatingPoint(Card):
     """The design that the width of the corrected interval is for."""
     prevalence: tuple[float, float]
     n: float
+    costs: tuple[float, float]
+    floors: Floors
     rule: str | None = None
     """When a row is flagged, as code on the file's own column and scale. The command line fills it in."""
     _in_words: Callable[[float], str] = field(default=_no_rule, repr=False)
@@ -73,6 +81,9 @@ class OperatingPoint(Card):
                 f"and {words.percent(self.fpr)} of negatives",
                 f"Objective: {self.objective}, for {words.rows(self.n)} with a true share of "
                 + (low if low == high else f"{low} to {high} (worst case)"),
+                f"Precision {_with_limits(best, 'precision')}, recall {_with_limits(best, 'recall')}",
+                *([cost_sentence(self)] if self.objective == "cost" else []),
+                *([floor_sentence(self)] if self.floors.given else []),
                 f"Raw count: bias {words.points(self.bias, signed=True)}, root MSE {words.points(np.sqrt(self.mse))}",
                 f"The labels put the bias between {least} and {most}",
                 f"If the share is half the lowest guess: bias {words.points(best['bias_at_half'], signed=True)}; "
@@ -89,6 +100,39 @@ class OperatingPoint(Card):
                 *(f"Warning: {warning}" for warning in self.warnings),
             ]
         )
+
+
+def _with_limits(row: pd.Series, name: str) -> str:
+    value, low, high = (words.percent(row[name + end]) for end in ("", "_low", "_high"))
+    return f"{value} ({low} to {high})"
+
+
+def cost_sentence(point: OperatingPoint) -> str:
+    """What the errors cost at the chosen point."""
+    false_alarm, miss = point.costs
+    return (
+        f"At {false_alarm:g} for a false alarm and {miss:g} for a miss, the errors in {words.rows(point.n)} cost "
+        f"about {words.number(float(f'{point.cost * point.n:.3g}'))}"
+    )
+
+
+def floor_sentence(point: OperatingPoint) -> str:
+    """That the floors hold, and what they cost the count."""
+    best, free = (point.sweep[point.sweep[name]].iloc[0] for name in ("best", "best_without_floors"))
+    sure = (
+        f"With {words.level(point.floors.confidence_level)} confidence, new rows get at least {point.floors}"
+    )
+    sure += "" if point.threshold is not None else ", if the assumed curve is right"
+    if best["best_without_floors"]:
+        return f"{sure}. That costs nothing: the best point meets it anyway"
+    errors = [words.points(np.sqrt(row["mse"])) for row in (best, free)]
+    costs = [words.number(float(f"{row['cost'] * point.n:.3g}")) for row in (best, free)]
+    return (
+        f"{sure}. With that, the raw count is typically off by {errors[0]} and the recall is "
+        f"{words.percent(best['tpr'])}; at the best point without it, by {errors[1]} with a recall of "
+        f"{words.percent(free['tpr'])}"
+        + (f". The cost goes from {costs[1]} to {costs[0]}" * (point.objective == "cost"))
+    )
 
 
 def advice(point: OperatingPoint, rule: str = "") -> str:

@@ -70,7 +70,7 @@ class Alarms:
         series, study = self.series, self.series.study
         rows = study.validation.labelled
         period, (least, most) = series.period_of(rows), study.bounds
-        label = rows.label * 1.0 if rows.rating is None else (rows.rating - least) / (most - least)
+        label = ((rows.label if rows.rating is None else rows.rating) - least) / (most - least)
         if not series.labels.any():
             return rows, 0 * period, label_weights(study), label
         stands_for = series.label_weights(study, np.arange(len(series.order)))[0]
@@ -124,7 +124,7 @@ class Alarms:
 
     def _differs(self, stream: Stream, allowance: Numbers = 0.0) -> FloatArray:
         before, after = self._sides(stream)
-        ones = 1.0 * ((before.size > 0) & (after.size > 0))
+        ones = ((before.size > 0) & (after.size > 0)).astype(np.float64)
         gap = _less_by(ones * (after.value() - before.value()), allowance)
         return sequential.alarms(gap, [(-ones, before), (ones, after)], self._critical)
 
@@ -211,7 +211,7 @@ class Alarms:
         skipped = series.by_period(rows, rows.count * (rows.label == UNSURE)).cumsum()
         unsure = ratio(skipped, skipped + labels, empty=0.0)
         low, high = (1 - unsure) * (value - below), (1 - unsure) * (value + above) + unsure
-        found = np.where(labels > 0, np.clip([value, low, high], 0, 1), [[np.nan], [0], [1]])
+        found = np.where(labels > 0, np.clip([value, low, high], 0, 1), np.array([[np.nan], [0], [1]]))
         return Interval(*(least + (most - least) * found))
 
 

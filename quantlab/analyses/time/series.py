@@ -116,7 +116,10 @@ class Series:
         """The periods that the labels cannot stand for."""
         if not self.labels.any():
             return np.ones(len(self.labels), dtype=bool)
-        run, rows = np.cumsum(self.labels > 0), self.study.totals[self.order] * (self.labels == 0)
+        run, rows = (
+            np.cumsum(self.labels > 0, dtype=np.int64),
+            self.study.totals[self.order] * (self.labels == 0),
+        )
         due = totals(run, rows)[run] * self.labels.sum() / self.study.target.total
         return np.asarray((self.labels == 0) & (due >= LONG_GAP))
 
@@ -170,7 +173,7 @@ class Series:
             stands_for = (
                 self.label_weights(study, np.arange(len(group)))[0] if dated else label_weights(study)
             )
-            stands_for = stands_for * (self.period_of(labelled) < before if dated else 1)
+            stands_for = stands_for * (self.period_of(labelled) < (before or 0) if dated else 1)
             if study.outcome == "rating" or not stands_for.any():
                 return Fit(Limits.unknown((group.max() + 1,), study.bounds), "", "")
             labelled = _weighted(labelled, stands_for).weighted(stands_for > 0).pooled.without("stratum")

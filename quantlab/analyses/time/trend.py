@@ -159,7 +159,7 @@ def contrast(series: Series, weights: FloatArray) -> Difference:
         value=value,
         low=float(np.fmax(value - below, -most)),
         high=float(np.fmin(value + above, most)),
-        raw=float(weights @ raw_value(study)[series.order]),  # type: ignore[index]
+        raw=float(weights @ raw_value(study)[series.order]),
         method=METHOD,
         warnings=sentences(said),
         assumption=assumption_of(series),

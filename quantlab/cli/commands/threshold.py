@@ -31,6 +31,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("-n", "--n", type=float, required=True, help="how many rows get counted")
     parser.add_argument("--objective", choices=OBJECTIVES, default="mse", help="default: %(default)s")
+    parser.add_argument(
+        "--costs", type=float, nargs=2, metavar=("FALSE_ALARM", "MISS"), help="what each kind of error costs"
+    )
+    for name in ("precision", "recall"):
+        parser.add_argument(
+            f"--min-{name}", type=float, metavar="SHARE", help=f"the least {name} on new rows"
+        )
+    parser.add_argument(
+        "--confidence-level", type=float, default=0.95, help="how sure the floors are (default: %(default)s)"
+    )
     parser.add_argument("--target", dest="target_file", metavar="TARGET", help="the same as TARGET")
     parser.add_argument("--sampling", choices=SAMPLINGS, help="how the labelled rows were chosen")
     add_bands(parser)
@@ -46,7 +56,8 @@ def run(args: argparse.Namespace) -> None:
     validation = part.by_threshold or part.validation
     if validation is None:
         raise InputError(f"There is no validation for topic {topic!r}.")
-    options = {name: getattr(args, name) for name in ("prevalence", "n", "objective", "bands", "sampling")}
+    names = ("prevalence", "n", "objective", "costs", "min_precision", "min_recall", "confidence_level")
+    options = {name: getattr(args, name) for name in (*names, "bands", "sampling")}
     point = choose_threshold(validation, target=part.target, **options)
     if args.sweep:
         save(args.sweep, point.sweep)

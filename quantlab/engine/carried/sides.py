@@ -27,7 +27,7 @@ def has_own_labels(study: Study) -> bool:
 def sides_of(study: Study, of_labelled: FloatArray, of_target: FloatArray) -> Sides:
     """From the outputs of each labelled cell and of each of the target's. Every row must have an output."""
     target = study.target
-    return _labelled_side(study, of_labelled), Outputs(
+    return labelled_side(study, of_labelled), Outputs(
         values=of_target,
         part=domains_of(study, target),
         parts=int(np.prod(study.shape)),
@@ -37,7 +37,7 @@ def sides_of(study: Study, of_labelled: FloatArray, of_target: FloatArray) -> Si
     )
 
 
-def _labelled_side(study: Study, values: FloatArray) -> Outputs:
+def labelled_side(study: Study, values: FloatArray) -> Outputs:
     """Its parts are the true classes: once, or for each group in turn where the groups have their own labels."""
     rows, classes = study.validation.labelled, len(study.classes)
     weight, own, sets = label_weights(study), np.zeros_like(rows.label), 1

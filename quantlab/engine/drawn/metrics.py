@@ -16,7 +16,7 @@ from quantlab.engine.drawn.estimator import DifferenceEstimator
 from quantlab.engine.drawn.sample import Sample, sample_of
 from quantlab.engine.drawn.working_model import by_verdict
 from quantlab.engine.metrics import RATIOS, Asked, cells_of
-from quantlab.intervals import Interval
+from quantlab.intervals import Interval, lowest_share
 from quantlab.results.influences import Influences, stacked
 from quantlab.results.joint import Correlated, Fit, Limits, joined
 from quantlab.study import Study
@@ -80,12 +80,7 @@ def _good_share(good: Influences, bad: Influences) -> tuple[Limits, Influences]:
 
 
 def _lowest_share(good: Influences, bad: Influences, correlation: FloatArray) -> FloatArray:
-    """From the lowest odds R at which (a − R·b)² = (a's margin)² + R²·(b's margin)² − 2ρR·(their product)."""
     a, b = good.limits.interval, bad.limits.interval
     # A row of a kind that went unseen would be taken from one cell and given to the other.
     unseen = np.fmin(ratio(good.rare_errors[0] * bad.rare_errors[1], a.below * b.above, empty=0.0), 1) ** 2
-    correlation = correlation * (1 - unseen) - unseen
-    constant, square = a.value**2 - a.below**2, b.value**2 - b.above**2
-    linear = a.value * b.value - correlation * a.below * b.above
-    denominator = linear + np.sqrt(np.maximum(linear**2 - constant * square, 0))
-    return ratio(constant, constant + denominator, empty=np.where(b.high > 0, 0.0, 1.0))
+    return lowest_share(a, b, correlation * (1 - unseen) - unseen)

@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from quantlab import words
-from quantlab.analyses.thresholds.choice import representative
+from quantlab.analyses.thresholds.curves import thresholds_of
+from quantlab.analyses.thresholds.labels import representative
 from quantlab.counts import ConfusionMatrix, Tally
 from quantlab.designs import find_design
 from quantlab.errors import InputError
 from quantlab.simulation.correcting import Case
 from quantlab.surfaces import RAREST
-from quantlab.ui import controls, settings, show, tab
+from quantlab.ui import controls, fields, number_text, settings, show, tab
 from quantlab.ui.data import Data
 from quantlab.ui.data_entry import questions
 from quantlab.ui.design import ask_sampling
@@ -20,6 +23,7 @@ from quantlab.ui.panel import data_panel
 
 EXAMPLE = Case(tpr=0.8, fpr=0.08, prevalence=0.1, n=1000, labels=200)
 KEYS = ("tpr", "fpr", "prevalence", "n", "labels", "random", "labelled_share")
+_OF_THE_LABELS = ("tpr", "fpr", "labels", "random", "labelled_share")
 KEY_OF = {name: name for name in vars(EXAMPLE)} | {"labelled_prevalence": "labelled_share"}
 
 
@@ -37,12 +41,16 @@ def wants_data() -> bool:
     return controls.setting("from", 0, sources.index, label="From", allowed="example or data") == 1
 
 
+def from_example() -> Case:
+    """The case that the sliders start from without data."""
+    settings.tie(_OF_THE_LABELS, "")
+    return EXAMPLE
+
+
 def data_button() -> None:
     """A button that starts the sliders from the user's data, and opens the way in if there is none yet."""
 
     def switch() -> None:
-        for key in KEYS:
-            settings.put(key, None)
         settings.put("from", "data")
         if not tab.workspace().own:
             tab.workspace().way = "upload"
@@ -76,10 +84,13 @@ def from_data() -> Case:
         raise InputError("The labelled rows need both classes, to measure both error rates.")
     share = min(max(float(rates.prevalence), RAREST), 1 - RAREST)
     data.strip.note(
-        f"The sliders start at these labels' rates, and the true share at their {words.percent(share)}. Set it to "
-        "the share that you expect in the rows to count."
+        f"The sliders start at these labels' rates. Their true share is {words.percent(share)}: set the share that "
+        "you expect in the rows to count."
         + (" The formulas treat the labels as if they were drawn at random." if design.reweights else "")
     )
+    settings.tie(_OF_THE_LABELS, f"{rates.tpr:.4g} {rates.fpr:.4g} {labelled.total:.0f}")
+    if settings.get("tpr") or settings.get("fpr"):
+        settings.publish(settings.BASIS)
     return Case(
         tpr=float(rates.tpr),
         fpr=float(rates.fpr),
@@ -96,21 +107,16 @@ def _threshold(data: Data) -> float:
     if not table and not (isinstance(rows, Tally) and rows.has_scores):
         return 0.5
     given = data.design.get("threshold", data.answers.threshold)
-    if given is None and isinstance(rows, Tally) and not table and not rows.has_probabilities:
-        given = (
-            rows.labelled.thresholds[len(rows.labelled.thresholds) // 2]
-            if len(rows.labelled.thresholds)
-            else 0
-        )
-    wanted = controls.number(
-        "Threshold",
-        "my_threshold",
-        0.5 if given is None else float(given),
-        low=-1e15,
-        help=data.scale_note or None,
-        width=160,
-    )
-    threshold = min(table, key=lambda cut: abs(cut - wanted)) if table else wanted
+    if table:
+        cuts = np.array(sorted(table))
+    else:
+        assert isinstance(rows, Tally)
+        cuts = thresholds_of(rows.with_output.labelled)
+        given = np.median(cuts) if given is None and not rows.has_probabilities else given
+    wanted = controls.setting("my_threshold", 0.5 if given is None else given, number_text.number)
+    threshold = float(cuts[np.abs(cuts - wanted).argmin()])
+    titles, keep = {cut: data.rule(cut) for cut in cuts.tolist()}, partial(settings.put, "my_threshold")
+    fields.choice("Threshold", "threshold", titles, threshold, keep, style="select", width=260)
     data.strip.say("Flagged", data.at(threshold))
     return threshold
 

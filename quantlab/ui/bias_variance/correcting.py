@@ -32,7 +32,7 @@ _RIVALS = {
     "predictive-values": "predictive values",
     "error-rates": "error rates",
 }
-_TRUST = {"fair": "", "rough": "roughly "}
+_TRUST = {"fair": "", "simulated": "about "}
 _OUTCOMES = {
     "wins": "With {{labels}}, **{doing} pays**: {name} are typically off by {roughly}**{{rival}}**, and the raw "
     "count by **{{raw}}**.",
@@ -45,8 +45,10 @@ _BEST = {
     )
     for way, outcome, trust in itertools.product(_RIVALS, _OUTCOMES, _TRUST)
 }
+_BEST["rough"] = "With {labels} the formulas are rough here. Let go, and a simulation gives the answer."
 _FROM = {trust: f"start to pay at {roughly}**{{fewest}}**" for trust, roughly in _TRUST.items()}
 _FROM["never"] = "**never** beat the raw count here"
+_FROM["rough"] = "need a simulation here"
 _PAYS = {
     f"{first} {second}": f"Predictive values {_FROM[first].replace('fewest', 'by_values')}. "
     f"Error rates {_FROM[second].replace('fewest', 'by_rates')}."
@@ -59,18 +61,17 @@ def _rival(case: Case) -> Estimator:
     return ESTIMATORS[1 + correcting.winner(case, ESTIMATORS[1:])]
 
 
-def _trust(case: Case, way: Estimator) -> str:
-    return "rough" if correcting.is_rough(case, way) else "fair"
-
-
 def sentences(case: Case) -> None:
-    """Which way is best, and from how many labels each correction pays."""
-    rival = _rival(case)
+    """Which way is best, and from how many labels each correction pays. Where a formula is rough, by simulation."""
+    is_rough = bool(correcting.is_rough(case, _rival(case)))
+    errors = correcting.errors(case, RUNS if is_rough else 0)
+    rival = min(ESTIMATORS[1:], key=lambda way: round(errors[way], 12))
+    outcome = "wins" if round(errors[rival], 12) < round(errors["raw"], 12) else "loses"
     gaps = {
-        "wording": f"{rival} {'wins' if correcting.winner(case) else 'loses'} {_trust(case, rival)}",
+        "wording": f"{rival} {outcome} {'simulated' if is_rough else 'fair'}",
         "labels": words.rows(case.labels, "label"),
-        "raw": words.points(float(case.error("raw"))),
-        "rival": words.points(float(case.error(rival))),
+        "raw": words.points(errors["raw"]),
+        "rival": words.points(errors[rival]),
     }
     live.sentence("answer", _BEST, gaps, writer="best", values=values(case))
     (first, by_values), (second, by_rates) = (_pays(case, way) for way in _CORRECTIONS)
@@ -79,10 +80,10 @@ def sentences(case: Case) -> None:
 
 
 def _pays(case: Case, way: Estimator) -> tuple[str, str]:
-    fewest = correcting.labels_to_pay(case, way)
-    if math.isinf(fewest):
-        return "never", ""
-    return _trust(replace(case, labels=fewest), way), words.rows(fewest, "label")
+    fewest, trust = correcting.labels_to_pay(case, way), "fair"
+    if math.isfinite(fewest) and correcting.is_rough(replace(case, labels=fewest), way):
+        fewest, trust = correcting.simulated_labels_to_pay(case, way, RUNS), "simulated"
+    return (trust, words.rows(fewest, "label")) if math.isfinite(fewest) else ("never", "")
 
 
 def picture(case: Case, options: Any) -> None:
@@ -97,8 +98,10 @@ def picture(case: Case, options: Any) -> None:
         if simulated:
             _simulation(case)
         elif correcting.is_rough(case, rival := _rival(case)):
-            doubt = f"In your case the formula for {_RIVALS[rival]} may be more than 10% off."
-            show.warnings([f"{doubt} Lay a simulation over it to see."])
+            show.method(
+                f"The formula for {_RIVALS[rival]} is rough in your case, so the answer above is simulated. The "
+                "picture shows the formulas: lay a simulation over it to see the gap."
+            )
         show.method(caption)
 
 
@@ -179,7 +182,7 @@ def _simulation(case: Case) -> None:
     )
     said = f"The typical error in {RUNS:,} simulated studies of your case: {', '.join(errors)}."
     for way in (way for way in _CORRECTIONS if math.isfinite(correcting.labels_to_pay(case, way))):
-        if not math.isnan(fewest := correcting.simulated_labels_to_pay(case, way, RUNS)):
+        if math.isfinite(fewest := correcting.simulated_labels_to_pay(case, way, RUNS)):
             said += f" Simulated, {_RIVALS[way]} start to pay at about **{words.rows(fewest, 'label')}**."
     show.remark(said)
 

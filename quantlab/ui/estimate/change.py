@@ -39,7 +39,7 @@ def change_view(question: Question) -> str:
         "Did it change? Give the same classifier's count on other rows: another month, prompt or model."
     )
     inputs = question.inputs
-    other = _other_counts(inputs.data.is_example)
+    other = other_counts(inputs.data.is_example)
     if other is None:
         st.info("Give both counts, and the difference follows.")
         return inputs.code("estimate", **question.options)
@@ -54,7 +54,7 @@ def change_view(question: Question) -> str:
     return inputs.code("difference", f"ql.{other!r}", threshold=options["threshold"], **question.drifting)
 
 
-def _other_counts(example: bool) -> Counts | None:
+def other_counts(example: bool) -> Counts | None:
     """Two empty boxes. While both are empty, an example has counts of its own."""
     with st.container(horizontal=True):
         flagged, total = (

@@ -93,8 +93,7 @@ def group_view(question: Question) -> str:
     say_drift(inputs.data, "in each group", table.attrs["drift"])
     names = {name: name for name in inputs.study.classes}
     chosen = controls.choice("Class", "my_class", names, next(iter(names)), style="select", width=300)
-    column = inputs.data.group_column
-    figure = groups.shares(table[table["class"] == chosen], column=column, title="Share of the group's rows")
+    figure = groups.shares(table[table["class"] == chosen], title="Share of the group's rows")
     show.figure(figure, f"Share of {chosen!r} by group")
     _show_table(table, "Classes by group")
     return inputs.code("estimate_classes", by="group", **question.options)

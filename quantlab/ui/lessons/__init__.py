@@ -1,6 +1,6 @@
 """The lessons, in order. Users' links depend on their names, guesses and settings."""
 
-from quantlab.ui.lessons import accuracy, companies, correcting, f1, intervals, labels, more_data
+from quantlab.ui.lessons import accuracy, companies, correcting, drift, f1, intervals, labels, more_data
 
 LESSONS = {
     "accuracy": accuracy.LESSON,
@@ -10,4 +10,5 @@ LESSONS = {
     "labels": labels.LESSON,
     "companies": companies.LESSON,
     "correcting": correcting.LESSON,
+    "drift": drift.LESSON,
 }

@@ -1,4 +1,4 @@
-"""A raw count is biased and steady, and a corrected one unbiased and noisy: one run, then a thousand."""
+"""A raw count is biased and steady, and a corrected one unbiased and noisy: a thousand darts on each board."""
 
 from quantlab import words
 from quantlab.plots.lessons import dartboards
@@ -10,7 +10,7 @@ THROWS = {"1": "One", "10": "Ten", "1000": "A thousand"}
 
 
 def explore() -> View:
-    teams = int(controls.choice("Teams", "teams", THROWS, "1", style="buttons", width="stretch"))
+    teams = int(controls.choice("Teams", "teams", THROWS, "1000", style="buttons", width="stretch"))
     labels = controls.size("Labelled rows", "labelled_rows", 40, low=10, high=5000)
     case = Case(tpr=0.8, fpr=0.08, prevalence=0.1, n=1000, labels=labels)
     estimates = simulate(case, 2000, seed_of("Throw again", "throw"))
@@ -41,7 +41,7 @@ LESSON = Lesson(
     guesses={"raw": "The raw count", "corrected": "The corrected count", "same": "They are about as close"},
     right="raw",
     explore=explore,
-    hint="with a thousand darts on the boards, add labels until the corrected count wins.",
+    hint="add labels until the corrected count wins. Then throw one dart, and see how little that tells you.",
     point="Correcting trades bias for variance: with few labels the noise costs more than the bias did, and with "
     "enough it pays.",
     formulas=[

@@ -23,7 +23,7 @@ def explore() -> View:
         caption=f"The typical error (√MSE) over {words.rows(ROWS)}. Dotted: the same at double the true "
         "share (left) and at half of it (right).",
         settings={"data": "typed", "given": "rates", "alpha": CLASSIFIER.tpr, "beta": CLASSIFIER.fpr}
-        | {"positives": LABELS, "negatives": LABELS}
+        | {"positives": LABELS, "negatives": LABELS, "sampling": "separate"}
         | {"prevalence": (prevalence, prevalence), "n": ROWS, "objective": "mse"},
     )
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import plotly.graph_objects as go
 import streamlit as st
 
-from quantlab.ui import controls, show
+from quantlab.ui import controls, settings, show, tab
 from quantlab.ui.frame import PAGES, link
 
 SKIP = "skip"
@@ -47,6 +47,11 @@ class Lesson:
 def teach(lesson: Lesson, guess_key: str) -> bool:
     """Draw the lesson, or only its question until the user has guessed. Says which."""
     st.container(key="question").markdown(lesson.question)
+    # A link carries only the guess on show, so the tab keeps the others for when Back leads here.
+    made = tab.workspace().settings.setdefault("guesses", {})
+    if text := settings.get(guess_key) or made.get(guess_key):
+        made[guess_key] = text
+        settings.put(guess_key, text)
     with st.container(horizontal=True, vertical_alignment="center", key="guess"):
         guesses = {**lesson.guesses, SKIP: "Just show me"}
         guess = controls.choice(

@@ -1,4 +1,4 @@
-"""Today's threshold: dragged across the scores, the ROC curve or the error, and carried to Estimate."""
+"""Today's threshold: dragged across the scores or a linked picture, and carried to Estimate."""
 
 from typing import Any
 
@@ -37,12 +37,10 @@ def today(data: Data, question: Question, point: OperatingPoint) -> float | None
             0.5 if question.rows.has_probabilities else point.threshold,
             prevalence=point.prevalence,
             n=int(point.n),
-            recommended=point.threshold,
+            point=point,
             rule=data.rule_if_needed,
         )
-    st.caption(
-        "Drag today's threshold in any of the three pictures, or use the arrow keys. The others follow."
-    )
+    st.caption(f"Drag today's threshold in any of the pictures, or use the arrow keys.{_shaded(point)}")
     if dragged != point.threshold:
         label = show.text(f"Get a corrected share {data.at(dragged)} instead")
         frame.go("estimate", label, {"threshold": dragged})
@@ -62,11 +60,15 @@ def _assumed(point: OperatingPoint) -> None:
             0.0,
             prevalence=point.prevalence,
             n=int(point.n),
-            recommended=best,
+            point=point,
             rule=lambda shift: f"assumed score > {shift:g}",
             axis_title="Assumed score",
         )
     st.caption(
-        "Drag the threshold in any of the three pictures. A matrix has no scores, so these are assumed, in "
-        "standard deviations from today's threshold. To set your own threshold, go by α and β."
+        "Drag the threshold in any of the pictures. A matrix has no scores, so these are assumed, in "
+        f"standard deviations from today's threshold. To set your own threshold, go by α and β.{_shaded(point)}"
     )
+
+
+def _shaded(point: OperatingPoint) -> str:
+    return f" In the grey parts, the labels do not show {point.floors}." if point.floors.given else ""

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from quantlab import words
-from quantlab.analyses.thresholds.choice import Offer, choose_threshold, representative
+from quantlab.analyses.thresholds.choice import choose_threshold
 from quantlab.analyses.thresholds.comparison import (
     BEST,
     F1,
@@ -18,14 +18,15 @@ from quantlab.analyses.thresholds.comparison import (
     likely_range,
     rivals,
 )
+from quantlab.analyses.thresholds.labels import Offer, is_partly_labelled, representative, shows_a_design
 from quantlab.analyses.thresholds.objectives import OBJECTIVES
-from quantlab.analyses.thresholds.result import OperatingPoint, advice
+from quantlab.analyses.thresholds.result import OperatingPoint, advice, cost_sentence, floor_sentence
 from quantlab.counts import Counts, Tally
 from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
-from quantlab.study import beyond_plain, scored
+from quantlab.study import scored
 from quantlab.theory import expected_matrix
-from quantlab.ui import controls, frame, show, snippets
+from quantlab.ui import controls, frame, number_text, settings, show, snippets
 from quantlab.ui.cache import remembered
 from quantlab.ui.data import Data
 from quantlab.ui.data_entry import questions
@@ -47,6 +48,11 @@ class Question:
         """`labels`, if they have scores."""
         return scored(self.labels)
 
+    @property
+    def knows_design(self) -> bool:
+        """Whether the user has said how the labels were chosen, on which a corrected interval's width depends."""
+        return self.options["sampling"] is not None
+
     def answer(self) -> OperatingPoint:
         table = self.validation
         content = tuple(table.items()) if isinstance(table, Mapping) else table
@@ -65,13 +71,15 @@ def ask(data: Data) -> Question:
     validation, target = data.part.by_threshold or data.part.validation, data.part.target
     if validation is None:
         raise InputError(f"There is no validation for topic {data.topic!r}.")
-    sampling, bands = ask_sampling(data, required=False)
+    source = "" if data.own is None else "link" if data.own.from_link else "own"
+    settings.tie(("prevalence", "n"), source)
+    matters = (
+        is_partly_labelled(validation) or shows_a_design(validation) or settings.get("objective") == "width"
+    )
+    sampling, bands = ask_sampling(data, required=matters)
     design = DESIGNS.get(sampling)
-    _require_plain(*beyond_plain(validation, target))
-    if design and design.role:
-        _require_plain(f"labels {design.chosen}")
     reweights = design is not None and design.reweights
-    if reweights and target is None:
+    if design and design.uses_bands and target is None:
         questions.for_the_flagged_share(data)
     rows = representative(validation, target, sampling, bands)
     has_entities = target is not None and bool(
@@ -94,17 +102,30 @@ def ask(data: Data) -> Question:
     with right:
         objective = controls.choice("Objective", "objective", titles, "mse", style="select")
     options = {"prevalence": prevalence, "n": n, "objective": objective, "sampling": sampling, "bands": bands}
+    options |= _ask_about_acting(objective)
     needs_target = objective == "rollup" or reweights
     return Question(validation, rows, target if needs_target else None, options)
 
 
-def _require_plain(*has: str) -> None:
-    if has:
-        frame.go("estimate", "Get a corrected answer on the Estimate page", {}, type="primary", icon=None)
-        raise show.Waiting(
-            f"A threshold is chosen for a plain count of one class, so this page cannot allow for {' and '.join(has)}. "
-            "The Estimate page can."
-        )
+def _ask_about_acting(objective: str) -> dict[str, Any]:
+    """The floors and the costs, for people who also act on the flags."""
+    with st.container(horizontal=True):
+        options: dict[str, Any] = {
+            f"min_{name}": controls.optional_number(
+                f"Least {name}", f"min_{name}", None, _floor, placeholder="Such as 80%", width=150
+            )
+            for name in ("precision", "recall")
+        }
+        if objective == "cost":
+            options["costs"] = tuple(
+                controls.number(f"Cost of a {name}", name.replace(" ", "_"), 1.0, step=1.0, width=170)
+                for name in ("false alarm", "miss")
+            )
+    return options
+
+
+def _floor(text: str) -> float:
+    return number_text.rate(text)[0]
 
 
 def recommend(data: Data, point: OperatingPoint) -> None:
@@ -116,20 +137,26 @@ def recommend(data: Data, point: OperatingPoint) -> None:
     low, high = point.prevalence
     guess = words.percent(low) if low == high else f"from {words.percent(low)} to {words.percent(high)}"
     outcome = (
-        f"the corrected 95% interval is about **{words.points(best['width'])}** wide"
-        if point.objective == "width"
-        else f"the raw {'share of entities' if point.objective == 'rollup' else 'count'} is typically off by "
+        f"the raw {'share of entities' if point.objective == 'rollup' else 'count'} is typically off by "
         f"**{words.points(best['rmse'])}** (bias {words.points(point.bias, signed=True)})"
     )
+    if point.objective == "width":
+        outcome = f"the corrected 95% interval is about **{words.points(best['width'])}** wide"
+    elif point.objective == "cost":
+        outcome = f"**{words.percent(point.precision)}** of its flags are right"
     worst = "" if low == high else " at worst"
     show.answer(f"**{show.text(advice(point, rule))}**{aim}. If the true share is {guess}, {outcome}{worst}.")
+    if point.objective == "cost":
+        show.remark(f"{cost_sentence(point)}{worst}.")
+    if point.floors.given:
+        show.remark(f"{floor_sentence(point)}.")
     with st.container(horizontal=True, vertical_alignment="center"):
         if point.threshold is not None and data.scoring:
             st.code(data.pasted_rule(point.threshold), language=None, wrap_lines=True, width=300)
         hand_over(data, point)
 
 
-def costs(point: OperatingPoint, marks: pd.DataFrame) -> None:
+def costs(question: Question, point: OperatingPoint, marks: pd.DataFrame) -> None:
     """What a wrong guess or another point costs."""
     best, (low, high) = marks.loc[BEST], point.prevalence
     worst = "" if low == high else ", at worst"
@@ -138,11 +165,16 @@ def costs(point: OperatingPoint, marks: pd.DataFrame) -> None:
         for name, where in ((TODAY, "at today's point"), (F1, "at best F1"))
         if name in marks.index
     )
+    corrected = (
+        "how wide its interval would be depends on how the labels were chosen, which you can say under Change"
+    )
+    if question.knows_design:
+        corrected = f"at this threshold its interval would be about {words.points(best['width'])} wide"
     show.remark(
         f"**If your guess is wrong:** at {words.percent(low / 2)} the bias is "
         f"{words.points(best['bias_at_half'], signed=True)}, and at {words.percent(min(2 * high, 1))} it is "
-        f"{words.points(best['bias_at_double'], signed=True)}. A corrected count needs no guess; its interval "
-        f"would be about {words.points(best['width'])} wide. **The raw count elsewhere{worst}:** {elsewhere}."
+        f"{words.points(best['bias_at_double'], signed=True)}. A corrected count needs no guess; "
+        f"{corrected}. **The raw count elsewhere{worst}:** {elsewhere}."
     )
 
 
@@ -162,21 +194,22 @@ def band_caption(data: Data, point: OperatingPoint) -> str:
         span = (
             f"true positive rates of {words.percent(near['tpr'].min())} to {words.percent(near['tpr'].max())}"
         )
-    return f"Shaded: the points that the labels cannot tell from the best ({span})."
+    grey = f" Grey: the labels do not show {point.floors}." if point.floors.given else ""
+    return f"Shaded: the points that the labels cannot tell from the best ({span}).{grey}"
 
 
-def compare(point: OperatingPoint, marks: pd.DataFrame) -> None:
+def compare(question: Question, point: OperatingPoint, marks: pd.DataFrame) -> None:
     """The three points side by side, and the matrix at the chosen one."""
     columns = {
         "threshold": "Threshold",
         "tpr": "α",
         "fpr": "β",
+        "precision": "Precision",
         "bias": "Bias",
         "rmse": "Root MSE",
         "bias_at_half": "Bias at half the share",
         "bias_at_double": "Bias at double",
-        "width": "Corrected width",
-    }
+    } | ({"width": "Corrected width"} if question.knows_design else {})
     table = marks[list(columns)].dropna(axis=1).rename(columns=columns).reset_index(names="Point")
     show.table(table, "The points side by side", shares=list(columns.values())[1:])
     m = expected_matrix(point.tpr, point.fpr, point.middle, point.n)

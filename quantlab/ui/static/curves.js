@@ -10,12 +10,20 @@ import { percent, points, short } from "./words.js";
 /** @typedef {import("./svg.js").Frame} Frame */
 
 /** @type {(frame: Frame, across: number, up: number) => number[]} */
-const inside = ({ x, y, width, height }, across, up) => [x + across * width, y + (1 - up) * height];
+export const inside = ({ x, y, width, height }, across, up) => [x + across * width, y + (1 - up) * height];
 
 /** @param {Data} data @param {number[][]} curve @param {number} index */
-function marks({ recommended, colours }, curve, index) {
+export function marks({ recommended, colours }, curve, index) {
   const best = recommended === null ? [] : [dot(curve[recommended][0], curve[recommended][1], 7, colours.corrected)];
   return group([...best, dot(curve[index][0], curve[index][1], 9, INK)]);
+}
+
+/** Hatching over the thresholds at which a floor is not shown to hold. @param {Data} data @param {Frame} frame */
+export function ruledOut({ sweep: { places }, allowed }, { x, y, width, height }) {
+  const edge = (/** @type {number} */ i) =>
+    x + width * (i ? (i < places.length ? (places[i - 1] + places[i]) / 2 : 1) : 0);
+  const spans = allowed.map((each, i) => (each ? "" : `M${edge(i)} ${y}H${edge(i + 1)}v${height}H${edge(i)}z`));
+  return shape("path", { d: spans.join(""), fill: INK, opacity: 0.13, "data-shaded": "floor" });
 }
 
 /** @param {Data} data @param {Case} at @param {number} index @param {Frame} frame */
@@ -31,9 +39,14 @@ export function roc(data, at, index, frame) {
   return [
     text(frame.x - 52, frame.y - 16, "ROC curve", "start", TITLE),
     ...axes(frame, ["False positive rate (β)", percentTicks(SCALES.root)], ["Recall (α)", percentTicks(SCALES.even)]),
-    stroke(through(unbiased), colours.truth, 2.5, { "stroke-dasharray": "3 3" }),
+    stroke(data.entities ? "" : through(unbiased), colours.truth, 2.5, { "stroke-dasharray": "3 3" }),
     stroke(through([point(1, 1), ...curve, point(0, 0)]), INK, 2.5),
-    text(frame.x + 6, frame.y + 30, "no bias", "start", { ...HALO, ...BOLD, "font-size": 14, fill: colours.truth }),
+    text(frame.x + 6, frame.y + 30, data.entities ? "" : "no bias", "start", {
+      ...HALO,
+      ...BOLD,
+      "font-size": 14,
+      fill: colours.truth,
+    }),
     marks(data, curve, index),
     text(right, bottom - 28, `α ${percent(at.tpr)}`, "end", { ...HALO, ...BOLD, "data-rate": "tpr" }),
     text(right, bottom - 8, `β ${percent(at.fpr)}`, "end", { ...HALO, ...BOLD, "data-rate": "fpr" }),
@@ -45,6 +58,7 @@ export function errors(data, at, index, frame, range) {
   const { sweep, colours } = data;
   /** @type {(measure: keyof typeof inShares, prevalence?: number) => number[]} */
   const along = (measure, prevalence = at.prevalence) =>
+    data.entities?.[measure] ??
     sweep.tpr.map((tpr, i) => Math.abs(inShares[measure]({ ...at, prevalence, tpr, fpr: sweep.fpr[i] })));
   const [ifLow, ifHigh] = range.map((share) => along("mse", share));
   const worst = along("mse").map((error, i) => Math.max(error, ifLow[i], ifHigh[i]));
@@ -62,16 +76,21 @@ export function errors(data, at, index, frame, range) {
     [swatch(colours.bias, "7 3"), "bias"],
     [swatch(colours.variance, "2 3"), "noise"],
   ];
-  if (range[0] < range[1]) entries.push([rect(0, -11, 22, 12, colours.raw, { opacity: 0.2 }), "at worst"]);
+  if (range[0] < range[1] && !data.entities)
+    entries.push([rect(0, -11, 22, 12, colours.raw, { opacity: 0.2 }), "at worst"]);
   const { x, y, width, height } = frame;
   return [
-    text(x - 52, y - 16, "Error", "start", TITLE),
+    text(x - 52, y - 16, data.entities ? "Error in entities" : "Error", "start", TITLE),
     text(
       x + width,
       y - 16,
-      [shape("tspan", FAINT, "typically "), shape("tspan", { ...BOLD, "data-error": "mse" }, points(inShares.mse(at)))],
+      [
+        shape("tspan", FAINT, "typically "),
+        shape("tspan", { ...BOLD, "data-error": "mse" }, points(along("mse")[index])),
+      ],
       "end",
     ),
+    ruledOut(data, frame),
     ...axes(frame, ["Threshold", data.ticks], ["Points", ticks]),
     shape("svg", { ...frame, viewBox: `${x} ${y} ${width} ${height}` }, [
       shape("path", { d: through([...typical, ...line(worst).reverse()]), fill: colours.raw, opacity: 0.2 }),

@@ -25,6 +25,19 @@ export const inShares = {
 export const breakEven = (at) =>
   Math.abs(bias(at)) < 5e-15 ? Number.POSITIVE_INFINITY : variance({ ...at, n: 1 }) / bias(at) ** 2;
 
+/** @param {Case} at */
+export const precision = (at) => (at.tpr * at.prevalence) / flaggedShare(at);
+
+/** Of one row's verdict. @param {Case} at @param {number[]} costs of a false alarm and of a miss */
+export const expectedCost = ({ tpr, fpr, prevalence }, [falseAlarm, miss]) =>
+  falseAlarm * fpr * (1 - prevalence) + miss * (1 - tpr) * prevalence;
+
+/** @type {(tpr: number, fpr: number, flagged: number) => number} */
+export const correctedShare = (tpr, fpr, flagged) => Math.max(0, Math.min(1, (flagged - fpr) / (tpr - fpr)));
+
+/** @type {(tpr: number, flagged: number, prevalence: number) => number} */
+export const fprForShare = (tpr, flagged, prevalence) => (flagged - tpr * prevalence) / (1 - prevalence);
+
 /** The average confusion matrix. @param {Case} at */
 export function matrix({ tpr, fpr, prevalence, n }) {
   const positives = n * prevalence;

@@ -1,6 +1,7 @@
 // Positives stand on a line and negatives hang from it, so the threshold cuts out the confusion matrix.
 
 import { ticksAcross } from "./axes.js";
+import { ruledOut } from "./curves.js";
 import { matrix } from "./formulas.js";
 import { clamp } from "./grip.js";
 import {
@@ -78,6 +79,7 @@ export function scores(data, at, index, width, height) {
     text(0, 18, `${rows(at.n)}${width < 480 ? "" : ", by score"}`, "start", TITLE),
     rect(0, top, width, bottom - top, "none", { stroke: INK, "stroke-opacity": 0.15 }),
     rect(x, top, width - x, bottom - top, colours.raw, { opacity: 0.08 }),
+    ruledOut(data, { x: 0, y: top, width, height: bottom - top }),
     side(0, x, [wrong(above, colours.positive), right(below, colours.negative)]),
     side(x, width, [right(above, colours.positive), wrong(below, colours.negative)]),
     stroke(`M0 ${middle}H${width}`, INK, 1, { opacity: 0.6 }),

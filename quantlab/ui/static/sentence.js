@@ -28,7 +28,7 @@ const WRITERS = {
   best(at) {
     const rival = winner(at, WAYS.slice(1));
     return {
-      wording: [rival, winner(at) === "raw" ? "loses" : "wins", isRough(at, rival) ? "rough" : "fair"].join(" "),
+      wording: isRough(at, rival) ? "rough" : `${rival} ${winner(at) === "raw" ? "loses" : "wins"} fair`,
       labels: rows(at.labels, "label"),
       raw: points(error(parts(at, "raw"))),
       rival: points(error(parts(at, rival))),

@@ -1,8 +1,10 @@
-// A threshold to drag across the scores, with the count beside it, or with the ROC curve and the error.
+// A threshold to drag across the scores, with the count beside it, or with pictures that follow it.
 
 import { SCALES } from "./axes.js";
 import { count } from "./count.js";
 import { errors, roc } from "./curves.js";
+import { cost, precisionRecall } from "./decisions.js";
+import { precision } from "./formulas.js";
 import { clamp, drag, keys } from "./grip.js";
 import { hold, release } from "./held.js";
 import { add, component, update } from "./part.js";
@@ -22,11 +24,18 @@ import { Box } from "./typed.js";
  * @property {import("./axes.js").Ticks} ticks
  * @property {string} axis
  * @property {number | null} recommended
- * @property {boolean} linked
+ * @property {(keyof typeof PANELS)[]} panels in the order that they are drawn
+ * @property {boolean[]} allowed which thresholds meet the floors
+ * @property {{precision?: number, recall?: number}} floors
+ * @property {number[]} costs
+ * @property {Record<"bias" | "variance" | "mse", number[]> | null} entities the errors, where entities are counted
  * @typedef {Own & import("./count.js").Data} Data
  */
 
 const SIDE_BY_SIDE = 720;
+const PANELS = { "ROC curve": roc, Error: errors, "Precision and recall": precisionRecall, Cost: cost };
+/** The room that a panel takes, with its title, axis and key. */
+const PANEL_HEIGHT = 256;
 
 /** @extends {Picture<Data>} */
 class Threshold extends Picture {
@@ -34,13 +43,20 @@ class Threshold extends Picture {
   constructor(...parts) {
     super(...parts);
     const along = (/** @type {number} */ x) => this.data.sweep.places.map((place) => place - x);
-    this.areas = [this.area("Threshold", along)];
-    if (this.data.linked) {
-      /** @type {(x: number, y: number) => number[]} */
-      const onCurve = (x, y) =>
-        this.data.sweep.fpr.map((fpr, i) => Math.hypot(SCALES.root.place(fpr) - x, this.data.sweep.tpr[i] - y));
-      this.areas.push(this.area("ROC curve", onCurve), this.area("Error", along));
-    }
+    /** @type {Record<string, (x: number, y: number) => number[]>} */
+    const onCurves = {
+      "ROC curve": (x, y) =>
+        this.data.sweep.fpr.map((fpr, i) => Math.hypot(SCALES.root.place(fpr) - x, this.data.sweep.tpr[i] - y)),
+      "Precision and recall": (x, y) => {
+        const { at, range } = this.now;
+        const { tpr, fpr } = this.data.sweep;
+        const precisions = tpr.map((each, i) => precision({ ...at, prevalence: range[0], tpr: each, fpr: fpr[i] }));
+        return tpr.map((each, i) => Math.hypot(each - x, (precisions[i] || 0) - y));
+      },
+    };
+    this.areas = Object.fromEntries(
+      ["Threshold", ...this.data.panels].map((name) => [name, this.area(name, onCurves[name] ?? along)]),
+    );
     const complaint = add(this.root, "div", { class: "ql-complaint", role: "alert" });
     this.typed = add(this.root, "div", { class: "ql-typed" });
     add(this.typed, "span").textContent = "Threshold";
@@ -76,28 +92,33 @@ class Threshold extends Picture {
     const { data } = this;
     const { at, index, range } = this.now;
     const wide = width >= SIDE_BY_SIDE;
-    const left = wide ? Math.round((data.linked ? 0.57 : 0.64) * width) : width;
-    const tall = wide ? (data.linked ? 490 : 400) : 350;
+    const linked = data.panels.length > 0;
+    const left = wide ? Math.round((linked ? 0.57 : 0.64) * width) : width;
+    const tall = wide ? (linked ? 490 : 400) : 350;
     const [x, y] = wide ? [left + 32, 0] : [0, tall + 16];
-    const frames = [
-      { x: 0, y: 32, width: left, height: tall - 60 },
-      { x: x + 52, y: y + 36, width: width - x - 52, height: 140 },
-      { x: x + 52, y: y + 264, width: width - x - 52, height: 140 },
-    ];
+    // Two panels stand beside the scores and two below them. On a phone, all four stand below.
+    const panels = data.panels.map((name, i) => {
+      const [from, to] = wide && i === 2 ? [0, left] : [x, width];
+      const row = wide ? Math.min(i, 2) : i;
+      return { name, frame: { x: from + 52, y: y + 36 + row * PANEL_HEIGHT, width: to - from - 52, height: 140 } };
+    });
     const [low, high] = [Math.min(...data.typed), Math.max(...data.typed)];
     this.box.show("Threshold", data.typed[index], { unit: "number", low, high });
     this.place(this.typed, { x: 0, y: -2, width: wide ? left : left - 68, height: 30 });
-    this.areas.forEach((area, i) => {
-      this.place(area, frames[i]);
-      const values = { "aria-valuemin": low, "aria-valuemax": high, "aria-valuenow": data.typed[index] };
-      update(area, { ...values, "aria-valuetext": data.sweep.names[index] });
-    });
-    const beside = data.linked
-      ? [group(roc(data, at, index, frames[1])), group(errors(data, at, index, frames[2], range))]
+    const values = { "aria-valuemin": low, "aria-valuemax": high, "aria-valuenow": data.typed[index] };
+    for (const { name, frame } of [
+      { name: "Threshold", frame: { x: 0, y: 32, width: left, height: tall - 60 } },
+      ...panels,
+    ]) {
+      this.place(this.areas[name], frame);
+      update(this.areas[name], { ...values, "aria-valuetext": data.sweep.names[index] });
+    }
+    const beside = linked
+      ? panels.map(({ name, frame }) => group(PANELS[name](data, at, index, frame, range)))
       : [group(count(data, at, width - x, wide ? tall : 340), x, y)];
     return {
       shapes: [group(scores(data, at, index, left, tall)), ...beside],
-      height: y + (data.linked ? 490 : wide ? tall : 340),
+      height: y + (linked ? (wide ? 3 : 4) * PANEL_HEIGHT : wide ? tall : 340),
     };
   }
 }

@@ -40,8 +40,12 @@ export class Box {
       const { unit, low, high } = this.limits;
       const value = read(this.input.value, unit);
       if (value >= low && value <= high) {
+        const meant =
+          unit === "share" && value > 0 && value < 0.01 && !this.input.value.includes("%") ? 100 * value : 0;
         this.shown = "";
         take(value);
+        if (meant && meant <= high)
+          write(this.complaint, `Read as ${spell(value, unit)}. For ${spell(meant, unit)}, type that.`);
         return;
       }
       const kind = { share: "percentage", whole: "whole number", number: "number" }[unit];
