@@ -25,7 +25,7 @@ from quantlab.readers.public import read_confusion_matrices, read_confusion_matr
 from quantlab.readers.tally_file import write_tally
 from quantlab.results.share import Estimate
 from quantlab.results.tables import covariance
-from quantlab.sheets import draw_sheet, read_sheet
+from quantlab.sheets import draw_sheet, read_sheet, write_sheet
 from quantlab.simulation.experiments.compare import compare_methods
 from quantlab.theory import bias, counting_error, mse, variance
 
@@ -69,5 +69,6 @@ __all__ = [
     "tally_topics",
     "trend",
     "variance",
+    "write_sheet",
     "write_tally",
 ]

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Sequence
 from pathlib import PurePath
+from typing import Any
 
 import pandas as pd
 
@@ -21,7 +22,7 @@ _LATEX = str.maketrans(
     }
     | {"<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "α": r"$\alpha$", "β": r"$\beta$"}
 )
-_EXCEL_ROWS, _EXCEL_CHARACTERS = 2**20 - 1, 2**15 - 1
+_EXCEL_ROWS, EXCEL_CHARACTERS = 2**20 - 1, 2**15 - 1
 
 
 def disarmed(cell: object) -> object:
@@ -105,14 +106,29 @@ def to_file(table: pd.DataFrame, name: PurePath) -> bytes:
     return bytes(text.encode())
 
 
+def workbook_cell(tab: Any, value: object, **looks: Any) -> object:
+    """A cell that holds a number exactly, or else text. It is never a formula."""
+    from openpyxl.cell.cell import WriteOnlyCell
+
+    is_exact = (
+        value is None or isinstance(value, bool) or (isinstance(value, int | float) and abs(value) < 1e15)
+    )
+    cell = WriteOnlyCell(tab, value if is_exact else str(value))
+    if not is_exact:
+        cell.data_type = "s"
+    for name, look in looks.items():
+        setattr(cell, name, look)
+    return cell
+
+
 def _to_workbook(table: pd.DataFrame) -> bytes:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     rows = [list(table), *table.astype(object).where(table.notna(), None).to_numpy().tolist()]
     texts = (cell for row in rows for cell in row if isinstance(cell, str))
     if len(table) > _EXCEL_ROWS or any(
-        len(text) > _EXCEL_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(text) for text in texts
+        len(text) > EXCEL_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(text) for text in texts
     ):
         raise InputError(
             "A workbook cannot hold this table: it has too many rows, a text that is too long, or a control "
@@ -120,16 +136,7 @@ def _to_workbook(table: pd.DataFrame) -> bytes:
         )
     book = Workbook(write_only=True)
     tab = book.create_sheet("quantlab")
-
-    def cell_of(value: object) -> object:
-        exact = isinstance(value, bool) or (isinstance(value, int | float) and abs(value) < 1e15)
-        if value is None or exact:
-            return value
-        cell = WriteOnlyCell(tab, str(value))
-        cell.data_type = "s"  # Never a formula.
-        return cell
-
     for row in rows:
-        tab.append(list(map(cell_of, row)))
+        tab.append([workbook_cell(tab, value) for value in row])
     book.save(file := io.BytesIO())
     return file.getvalue()

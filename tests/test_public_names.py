@@ -8,7 +8,7 @@ import typing
 import pytest
 
 import quantlab as ql
-from quantlab.analyses.rollups import overall
+from quantlab.analyses.rollups import question
 from quantlab.analyses.thresholds.objectives import OBJECTIVES
 from quantlab.designs import DESIGNS
 from quantlab.methods.registry import METHODS
@@ -77,8 +77,8 @@ def test_options_are_spelled_out(name):
         ("estimate", "method", METHODS),
         ("estimate", "sampling", DESIGNS),
         ("estimate", "scope", SCOPES),
-        ("rollup", "method", overall.METHODS),
-        ("rollup", "labelled", overall.LABELLED),
+        ("rollup", "method", question.METHODS),
+        ("rollup", "labelled", question.LABELLED),
         ("choose_threshold", "objective", OBJECTIVES),
         ("compare_methods", "experiment", EXPERIMENTS),
         ("plan_labels", "question", QUESTIONS),

@@ -105,5 +105,5 @@ def raw_value(study: Study) -> Numbers:
     """What the classifier alone says: the weighted share flagged, or with ratings its mean output."""
     rows = study.target
     output = rows.score if study.outcome == "rating" else rows.is_flagged(study.cut)
-    weight = rows.mass * (rows.level != NO_OUTPUT)
+    weight = rows.mass * (rows.level != NO_OUTPUT) * rows.has_classifier
     return ratio(study.add_up(weight * output), study.add_up(weight)).reshape(study.arrays or study.shape)

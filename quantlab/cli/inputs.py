@@ -82,6 +82,7 @@ def files_named(names: Iterable[str | None], purpose: Purpose | None) -> list[Fi
 def read_files(args: argparse.Namespace, files: Sequence[File], **more: Any) -> Loaded:
     """Load these files with those of --earlier and --labels, under the reading flags, and say what was read."""
     files = [*files_named(args.earlier, "validation"), *files, *files_named(args.labels, "labels")]
+    files += files_named([getattr(args, "universe_file", None)], "universe")
     for name, file in zip(args.earlier, files, strict=False):
         if kind_of(file) not in ("sheet", ""):
             raise InputError(
@@ -116,7 +117,7 @@ def loaded(args: argparse.Namespace, **more: Any) -> Loaded:
     found = read_files(
         args, [*first, *others, *files_named([getattr(args, "against", None)], "against")], **more
     )
-    if first and found.labelled is None:
+    if first and found.labelled is None and not found.entity_labels:
         raise InputError(
             f"{args.validation} has no true labels. Name their column with --label, or give --labels."
         )

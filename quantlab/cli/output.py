@@ -28,7 +28,7 @@ from quantlab.spreadsheets import FORMATS, ending_of, to_file
 NOTES: list[str] = []
 WARNINGS: list[str] = []
 
-_OUTPUTS = ("output", "sweep", "report")
+_OUTPUTS = ("output", "sweep", "report", "disagreements", "labelled_rows")
 _LIMITS, _AMOUNTS = ("low", "high", "standard_error"), ("amount", "amount_low", "amount_high")
 _SPELLED = {
     "α": "alpha",

@@ -34,7 +34,7 @@ def add_sheet_flags(parser: argparse.ArgumentParser) -> None:
         "--same-target",
         type=str.lower,
         choices=["true"],
-        help="vouch for a sorted or rounded target that a sheet of version 1 cannot check",
+        help="vouch that a changed target holds the same rows",
     )
 
 

@@ -116,3 +116,7 @@ def row_sums(values: Values, ops: Operations = NUMPY) -> dict[str, Any]:
     if "count" in values:
         return {name: each * values["count"] for name, each in sums.items()}
     return sums
+
+
+NO_CLASSIFIER = "no classifier"
+"""The answer to `flagged` for rows that have no output yet. They are then counted as if none were flagged."""

@@ -22,6 +22,7 @@ from quantlab.counts.spec import (
     JUDGES,
     LABEL_SUMS,
     NAMED_KEYS,
+    NO_CLASSIFIER,
     NO_OUTPUT,
     OWN_KEYS,
     ROW_KEYS,
@@ -176,6 +177,11 @@ class Tally:
     def judges(self) -> tuple[str, ...]:
         """The names of the outputs that are used together. Empty for a single one."""
         return tuple(self.names[JUDGES].names) if JUDGES in self.names else ()
+
+    @property
+    def has_classifier(self) -> bool:
+        """False for rows that were read with no output at all."""
+        return self.columns.get("output") != NO_CLASSIFIER
 
     @property
     def has_label(self) -> NDArray[np.bool_]:

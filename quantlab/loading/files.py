@@ -21,12 +21,13 @@ from quantlab.readers.logs.samples import Log
 from quantlab.readers.matrices import find_matrices
 from quantlab.readers.reading import Reading
 from quantlab.readers.roles import keys
+from quantlab.readers.roles.amounts import columns_by_topic
 from quantlab.readers.sources import Source, as_path, content, sheets_of
 from quantlab.readers.tables import Table
 from quantlab.readers.vocabulary import ABOUT, has, names_output
-from quantlab.sheets import FilledSheet
+from quantlab.sheets import OF_EXPORTS, OF_LABEL_STUDIO, FilledSheet
 
-Purpose = Literal["validation", "target", "labels", "against"]
+Purpose = Literal["validation", "target", "labels", "against", "universe"]
 Kind = Literal["table", "log", "matrix", "sheet", "tally", "counts", ""]
 
 MAX_FILES = 5000
@@ -46,7 +47,7 @@ class File:
         A path, text, bytes or a frame; or a `ConfusionMatrix`, `Counts`, `Tally` or `FilledSheet`.
     purpose
         `"validation"` for labelled rows or a matrix, `"target"` for rows to count, `"labels"` for labels to join
-        by id, or `"against"` for a second target.
+        by id, `"against"` for a second target, or `"universe"` for a list of all the entities.
     name
         What messages call it, if not its path.
     title
@@ -214,13 +215,15 @@ def _look_inside(opened: Opened, options: Options) -> None:
     )
     sheet = next((sheet for sheet in meant if names_output(heads[sheet].columns)), meant[0])
     opened.kind, opened.head = "table", heads[sheet]
-    if marked := [head for head in heads.values() if SHEET_MARK in head]:
+    if marked := [head for head in heads.values() if SHEET_MARK in head and OF_LABEL_STUDIO.isdisjoint(head)]:
         opened.kind, opened.head = "sheet", marked[0]
-    elif opened.purpose != "labels" and not any(
+    elif opened.purpose not in ("labels", "universe") and not any(
         getattr(options, role) in opened.head for role in ("score", "flagged")
     ):
         with suppress(InputError):  # Reading it says what is wrong.
-            of_rows = roles_of_rows(Options.of(reading_options(opened.answers)))
+            of_rows = roles_of_rows(Options.of(reading_options(opened.answers))) or columns_by_topic(
+                opened.head
+            )
             opened.kind = "matrix" if not of_rows and any(map(find_matrices, meant)) else "table"
             opened.as_rows = opened.kind == "table" and not of_rows
 
@@ -230,9 +233,11 @@ def settle_purposes(files: Sequence[Opened], *, systems: bool) -> None:
     files = [each for each in files if each.kind and not each.set_aside]
     kinds = {each.kind for each in files}
     for each in files:
+        labels_a_sheet = "sheet" in kinds and each.purpose in (None, "validation") and is_export(each)
+        beside_logs = "log" in kinds and each.purpose is None and each.kind == "table"
         if each.kind == "sheet":
             each.purpose = "validation"
-        elif each.purpose is None and each.kind == "table" and "log" in kinds and _holds_only_labels(each):
+        elif labels_a_sheet or (beside_logs and _holds_only_labels(each)):
             each.purpose = "labels"
         elif each.purpose is None:
             corrected = each.kind != "matrix" and kinds & {"matrix", "sheet"}
@@ -245,6 +250,15 @@ def settle_purposes(files: Sequence[Opened], *, systems: bool) -> None:
             each.purpose = "target"
     for purpose in get_args(Purpose):
         _set_aside([each for each in files if each.purpose == purpose], systems)
+
+
+def is_export(file: Opened) -> bool:
+    """Whether a table comes from a tool that a sheet was labelled in. A nested one has no first rows to show it."""
+    return (
+        file.kind == "table"
+        and file.head is not None
+        and (file.head.empty or not OF_EXPORTS.isdisjoint(file.head))
+    )
 
 
 def _holds_only_labels(table: Opened) -> bool:

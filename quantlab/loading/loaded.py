@@ -50,7 +50,11 @@ def _report(opened: Opened, failed: bool) -> FileReport:
     reading = opened.reading or Reading(parts={})
     answers = opened.tried | reading.settled | opened.answers
     roles, candidates = dict(opened.joined_by or {}), {}
-    if opened.head is not None and opened.kind in ("table", "log") and opened.purpose != "labels":
+    if (
+        opened.head is not None
+        and opened.kind in ("table", "log")
+        and opened.purpose not in ("labels", "universe")
+    ):
         finder: Finder = roles_so_far(opened.head, opened.tried or opened.answers)
         roles = {name: role for role in ("judges", *ROLES[::-1]) for name in finder.columns(role)}
         candidates = finder.candidates
@@ -96,6 +100,14 @@ class Loaded:
     """What a sheet is drawn from, with the answers `counted.settled`: the target's file, or `table`."""
     table: pd.DataFrame | None = None
     """The rows of logs, of several tables, or of a table with the labels that were joined to it."""
+    universe: pd.DataFrame | None = None
+    """The list of all the entities, as `rollup` takes it."""
+    entity_labels: Mapping[str, pd.Series] | None = None
+    """By topic, the labels of entities in that list or on sheets that were drawn from it."""
+    entities: "Loaded | None" = None
+    """With such a list: a row for each topic and entity, to plan for and to draw from."""
+    entity_keys: tuple[str, ...] = ()
+    """For those, the columns that name the entity."""
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     problem: InputError | None = None

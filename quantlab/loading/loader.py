@@ -1,14 +1,11 @@
 """`load`: any mix of files becomes the two sides of a study, or a question."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import Any
 
-from quantlab.counts.parts import Part
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.loading.days import by_target, from_days
 from quantlab.loading.files import (
-    OF_THE_LOADER,
     Opened,
     given_files,
     identity,
@@ -18,20 +15,18 @@ from quantlab.loading.files import (
 )
 from quantlab.loading.loaded import Loaded
 from quantlab.loading.matching import OF_THE_LABELS, has_validation, paired, read_to_match
+from quantlab.loading.sheets import drawn_with, exports_among, from_sheets
 from quantlab.loading.sides import ProgressBar, Side
+from quantlab.loading.universe import from_universe, read_universe
 from quantlab.readers.answers import ANSWERS, EVERY_CLASS, checked_answers
 from quantlab.readers.files import roles_so_far
 from quantlab.readers.reading import Reading
 from quantlab.readers.roles.finder import MissingColumn
 from quantlab.readers.roles.truth import possible_labels
-from quantlab.sheets import GROUPING, read_sheet, target_answers
+from quantlab.sheets import ENTITY_SCORE
 
 _TARGETS = ("target", "against")
-_OF_A_SHEET = ("blank", "down_to", "same_target", "tab")
-_OF_THE_TABLE = ("scorer", "task", "unscored", "reducer", "bounds", "group", "cluster")
-"""What a sheet remembers of how the table that it was drawn from was put together."""
 _ONE_MATRIX = "The labels have no topics, so one set of error rates serves every topic."
-_ONLY_THE_SHEET = "Only the sheet's labels are used, since it was not planned as a round after the others."
 
 
 class NoLabels(InputError):
@@ -44,6 +39,7 @@ def load(
     target: Any = None,
     labels: Any = None,
     against: Any = None,
+    universe: Any = None,
     systems: bool = False,
     **options: Any,
 ) -> Loaded:
@@ -62,6 +58,9 @@ def load(
         Tables of labels to join to the rows by id.
     against
         A second target, for a difference.
+    universe
+        A list of all the entities that the rows are about, for a rollup. The result then has `.universe`,
+        `.entity_labels`, and `.entities` to plan for and draw from.
     systems
         Whether the rows are answers of several systems, so that a table's system and prompt are looked for.
     **options
@@ -80,7 +79,8 @@ def load(
     >>> found.target.counts()
     Counts(flagged=2, total=3)
     """
-    loaded = try_load(files, target=target, labels=labels, against=against, systems=systems, **options)
+    sides = {"target": target, "labels": labels, "against": against, "universe": universe}
+    loaded = try_load(files, **sides, systems=systems, **options)
     if (problem := loaded.problem) is None:
         return loaded
     file = next((each for each in loaded.opened if each.problem is problem), None)
@@ -99,6 +99,7 @@ def try_load(
     target: Any = None,
     labels: Any = None,
     against: Any = None,
+    universe: Any = None,
     systems: bool = False,
     texts: bool = True,
     matrices: bool = True,
@@ -118,8 +119,8 @@ def try_load(
     }
     try:
         checked_answers(reading_options(shared | of_targets))
-        given = given_files(files) + given_files(target, "target")
-        for file in given + given_files(labels, "labels") + given_files(against, "against"):
+        given = given_files(files) + given_files(target, "target") + given_files(labels, "labels")
+        for file in given + given_files(against, "against") + given_files(universe, "universe"):
             own = (of_targets if file.purpose in _TARGETS else {}) | dict(file.answers)
             loaded.opened += open_files(file, own, shared, systems=systems, texts=texts)
         for each in () if matrices else loaded.opened:
@@ -153,7 +154,9 @@ def _fill(loaded: Loaded, shared: Mapping[str, Any], systems: bool, progress: Pr
         for each in second.files:
             each.set_aside = "It is the labelled file again, which serves as both sides."
         second = None
-    if labels := files("labels"):
+    sheets = first.files if first and first.files[0].kind == "sheet" else ()
+    exports = exports_among(sheets, files("labels"), shared)
+    if labels := [each for each in files("labels") if each not in exports]:
         rows = next((side for side in (first, second) if side and side.has_rows), None)
         with labels[0].blamed():
             if rows is None:
@@ -162,10 +165,15 @@ def _fill(loaded: Loaded, shared: Mapping[str, Any], systems: bool, progress: Pr
                 )
         rows.labels = labels
     answers = reading_options(shared)
-    if first and first.files[0].kind == "sheet":
-        _from_sheets(loaded, first.files, second, shared)
+    of_entities = bool(sheets) and drawn_with(sheets[-1], shared).get("score") == ENTITY_SCORE
+    universe = read_universe(files("universe"), second or first, answers, of_entities)
+    if sheets and not of_entities:
+        from_sheets(loaded, sheets, second, shared, exports)
     elif first or second:
-        _from_rows(loaded, first, second, answers)
+        _from_rows(loaded, None if of_entities else first, second, answers)
+    if universe is not None and loaded.counted:
+        with files("universe")[0].blamed():
+            from_universe(loaded, universe, sheets if of_entities else (), shared, exports)
     if third and loaded.labelled and loaded.counted:
         like = loaded.counted if loaded.counted.columns else loaded.labelled
         labelled = Reading(parts=loaded.parts, answers=loaded.labelled.answers)
@@ -250,55 +258,3 @@ def _read_target(loaded: Loaded, labelled: Reading | None, side: Side, answers: 
             raise InputError("It holds a confusion matrix or labels alone, and no rows to count.")
     _note(loaded, side, reading)
     return reading
-
-
-def _from_sheets(
-    loaded: Loaded, sheets: Sequence[Opened], side: Side | None, shared: Mapping[str, Any]
-) -> None:
-    """Sheets know how their target was read, so only what regroups it or contradicts them matters of the answers."""
-    how: dict[str, Any] = {"tab": shared.get("sheet")}
-    how |= {name: shared[name] for name in _OF_A_SHEET if name in shared}
-    is_dated = side.files[0].kind == "tally" if side else len(sheets) > 1
-    if is_dated and (len(days := by_target(sheets, how["tab"])) > 1 or side):
-        from_days(loaded, days, side, how)
-        return
-    own = [{name: each.answers[name] for name in _OF_A_SHEET if name in each.answers} for each in sheets]
-    said = {**shared, **(side.own if side else {})}
-    answers = {k: v for k, v in said.items() if k not in (*OF_THE_LOADER, "blank", "sheet", "thresholds")}
-    if side:
-        with sheets[-1].blamed():
-            drawn = target_answers(sheets[-1].source, (how | own[-1])["tab"])
-        with side.files[0].blamed():
-            if not side.has_rows:
-                raise InputError("A sheet needs the rows that it was drawn from, not their counts.")
-            if side.assemble({name: drawn[name] for name in _OF_THE_TABLE if name in drawn} | answers):
-                answers = {
-                    name: answers[name] for name in (*GROUPING, "positive", "bounds") if name in answers
-                }
-                loaded.notes += (" ".join(side.assembled.notes if side.assembled else ()),)
-        loaded.rows = side.source
-
-    def each_alone() -> list[Any]:
-        read = []
-        for sheet, its in zip(sheets, own, strict=True):
-            with sheet.blamed():
-                read.append(read_sheet(sheet.source, loaded.rows, **how | its, **answers))
-        return read
-
-    vouched: dict[str, Any] = {"same_target": any(each.get("same_target") for each in (how, *own))}
-    sources = each_alone() if any(own) else [sheet.source for sheet in sheets]
-    with sheets[-1].blamed():
-        try:
-            loaded.filled = filled = read_sheet(
-                sources, loaded.rows, **({} if any(own) else how) | vouched, **answers
-            )
-        except AmbiguousInput:
-            if len(sheets) > 1 and not how.keys() & {"blank", "down_to"}:
-                each_alone()  # This shows which sheet the question is about.
-            raise
-        loaded.labelled = loaded.counted = filled.reading
-        loaded.notes += (" ".join(filled.notes),)
-        loaded.warnings += (_ONLY_THE_SHEET,) if side and side.labels and not filled.latest.pilot else ()
-        for each in side.files if side else ():
-            each.reading, each.tried = filled.reading, filled.reading.settled
-        loaded.parts = {filled.latest.topic: Part(validation=filled.rows, target=filled.rows)}

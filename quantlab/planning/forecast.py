@@ -194,11 +194,11 @@ class Forecast:
         weights = ratio(weights, np.bincount(answer[0], mass)[answer[0]], empty=0.0)
         deviation = deviations(room, weights, shares, budget, self.request.confidence_level)
         deviation *= np.ptp(rows.bounds or (0, 1))
-        wanted = np.maximum(self.floors, self.request.goal.margin or self.floors.max())
+        wanted = np.maximum(self.floors, self.request.goal.margin or self.floors.max() or 1.0)
         for _ in range(min(len(wanted), 2)):
             labels, margins = evened_out(room, deviation, answer, self.floors, wanted, budget)
             option = self.follow(strata, tuple(whole(np.maximum(labels - room.labels, 0)).tolist()))
-            wanted = wanted * margins / option.margins
+            wanted = wanted * ratio(margins, option.margins * (margins > 0), empty=1.0)
         return option
 
     def _interval(self, strata: Strata, new: FloatArray) -> Interval:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from quantlab import words
-from quantlab.analyses.rollups.overall import LABELLED
+from quantlab.analyses.rollups.question import LABELLED
 from quantlab.analyses.rollups.whole import entity_tally
 from quantlab.arrays import checked_number
 from quantlab.counts import ConfusionMatrix, Counts, Tally, as_tally
@@ -19,7 +19,7 @@ from quantlab.planning.goals import FEWEST, Goal, next_round
 from quantlab.planning.proposal import propose
 from quantlab.planning.request import PILOT_OR_GUESS, QUESTIONS, Question, Request
 from quantlab.planning.result import Plan
-from quantlab.sheets import FilledSheet, together
+from quantlab.sheets import ENTITY_SCORE, FilledSheet, together
 from quantlab.study import Target, Validation, beyond_plain
 from quantlab.theory import flagged_share
 
@@ -112,8 +112,13 @@ def plan_labels(
             raise AmbiguousInput("How were the pilot's labelled rows chosen?", "sampling", tuple(DESIGNS))
         so_far, doubts = _first_round(validation, target, sampling)
         doubts += _as_rows(validation).warnings
+    elif isinstance(target, Tally) and not target.has_classifier:
+        tpr, fpr, prevalence = 0.0, 0.0, prevalence or 0.5
     elif target is None:
         target = _guessed_target(tpr, fpr, prevalence, n)
+    output = sheets.latest.answers.get("score") if sheets else getattr(target, "columns", {}).get("output")
+    if (of_list := output == ENTITY_SCORE) and isinstance(target, Tally):
+        labelled, question = "rows", question or ("overall" if target.groups is None else "groups")
     sides = [validation, target, sheets.waiting if sheets else None]
     if labelled == "entities":
         _check_entities(validation, target, question, design["sampling"])
@@ -131,6 +136,7 @@ def plan_labels(
         goal=Goal.checked(margin, budget, 1 if sheets else FEWEST, float(np.ptp(rows.bounds or (0, 1)))),
         question=question or "overall",
         labelled=labelled,
+        of_list=of_list,
         tpr=tpr,
         fpr=fpr,
         prevalence=prevalence,
@@ -143,6 +149,7 @@ def plan_labels(
         plan,
         warnings=doubts + plan.warnings,
         next_round=next_round(plan.labels, plan.labels_so_far) if so_far or pilot is None else plan.labels,
+        of_list=of_list,
         rounds=tuple(sheets.rounds) if sheets else (),
     )
 

@@ -132,7 +132,11 @@ def _shortfall(forecast: Forecast, best: Option, compare_alone: bool) -> tuple[s
             else size
         )
         return (f"The target has only {size}, so the rest of the budget is not needed.",)
-    if compare_alone and best.margin >= NO_GAIN * (alone := forecast.spend(LABELS_ALONE, best.labels).margin):
+    if (
+        compare_alone
+        and rows.has_classifier
+        and best.margin >= NO_GAIN * (alone := forecast.spend(LABELS_ALONE, best.labels).margin)
+    ):
         return (
             f"The classifier does not help here: the same {words.rows(best.labels, 'label')}, drawn at random "
             f"and simply counted, give {margin_words(alone)}.",

@@ -38,6 +38,8 @@ class Request:
     goal: Goal
     question: str = "overall"
     labelled: str = "rows"
+    of_list: bool = False
+    """Whether the target's rows are entities, from a list of them all."""
     tpr: float | None = None
     fpr: float | None = None
     prevalence: float | None = None
@@ -57,7 +59,7 @@ class Request:
     @property
     def scope(self) -> Scope:
         """The default of the analysis that will give the answer."""
-        return "rows" if self.labelled == "entities" else "population"
+        return "rows" if self.labelled == "entities" or self.of_list else "population"
 
     @property
     def drawn_so_far(self) -> Design:

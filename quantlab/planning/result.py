@@ -53,17 +53,21 @@ class Plan(SheetOrder, Card):
     margin_so_far: float | None = None
     still_open: int = 0
     """The rows of earlier sheets that have no label yet."""
+    of_list: bool = False
+    """Whether it draws from a list of entities, with any topics as its groups."""
 
     @property
     def unit(self) -> str:
         """What `labels` counts."""
-        return "entities" if self.labelled == "entities" else "rows"
+        return "entities" if self.labelled == "entities" or self.of_list else "rows"
 
     @property
     def subject(self) -> str:
         """What the margin is for, as the end of a sentence. Empty for one share or mean."""
         if self.question == "overall":
             return " for every class" if self.outcome == "classes" else ""
+        if self.of_list:
+            return " for every topic"
         return " for every group" if self.question == "groups" else " for every difference"
 
     def in_words(self, margin: float) -> str:

@@ -20,7 +20,9 @@ from quantlab.readers.logs.opening import log_in
 from quantlab.readers.logs.table import table_of
 from quantlab.readers.matrices import find_matrices, is_small
 from quantlab.readers.reading import Reading, by_title
+from quantlab.readers.reshaping import reshaped
 from quantlab.readers.roles import find_roles, roles_of
+from quantlab.readers.roles.amounts import columns_by_topic
 from quantlab.readers.roles.finder import Finder, MissingColumn
 from quantlab.readers.roles.truth import are_wins
 from quantlab.readers.rows import Rows, understand
@@ -69,9 +71,9 @@ def read_file(
 
     def read(sheet: Sheet, options: Options) -> Reading:
         named = roles_of_rows(options)
-        if not named and (read_matrices := found(sheet)):
-            return read_matrices(options)
         table = Table(sheet.container, options)
+        if not named and (read_matrices := found(sheet)) and not columns_by_topic(head_of(table)):
+            return read_matrices(options)
         if named and head_of(table).empty and found(sheet):
             raise MissingColumn(f"The file is a confusion matrix, with no column for {named[0]}.", named[0])
         return _read_rows(table, options, assembled, progress)
@@ -151,7 +153,7 @@ def _read_rows(
         raise LabellingSheet(
             "This is a labelling sheet. Give it to the Plan labels page, to `quantlab estimate` or to read_sheet."
         )
-    options = _for_outcome(table.head, options)
+    table, options = reshaped(table, _for_outcome(table.head, options))
     rows = understand_table(table, options, progress)
     rows.answers |= table.scan.answers
     _ask_about_design(table, rows, options)
@@ -252,7 +254,7 @@ def open_rows(source: Source, **given: Any) -> Rows:
 
     def read(sheet: Sheet, options: Options) -> Rows:
         table = Table(sheet.container, options)
-        options = _for_outcome(table.head, options)
+        table, options = reshaped(table, _for_outcome(table.head, options))
         whole = table.first(np.inf)
         rows = understand(whole, roles_of(whole, options), options)
         _ask_about_design(table, rows, options)

@@ -19,6 +19,7 @@ _REGRESSION = (
 _HOW = {
     "direct": _DIFFERENCE,
     "entity": f"labels on whole entities, with each entity as one row of {_DIFFERENCE}",
+    "entity-labels": f"true labels for a sample of all the entities, with each entity as one row of {_DIFFERENCE}",
     **dict.fromkeys(("error-rates", "score-weights", "inverted-matrix", "inverted-probabilities"), _RATES),
     "small-area": "a logistic small-area model with a heavy-tailed effect for each group. Its estimates are combined "
     "with each group's direct estimate, and benchmarked to the overall one (Rao and Molina, Small Area Estimation)",

@@ -91,7 +91,7 @@ class Estimate(Card):
             amount, low, high = map(words.amount, (self.amount, self.amount_low, self.amount_high))  # type: ignore[arg-type]
             lines.append(f"Amount: {amount} ({level} interval {low} to {high})")
         at = "" if self.threshold is None else f" at threshold {self.threshold:.12g}"
-        lines.append(f"Raw {what}: {shown(self, self.raw)}{at}")
+        lines += [] if np.isnan(self.raw) else [f"Raw {what}: {shown(self, self.raw)}{at}"]
         return "\n".join([*lines, *closing_lines(self)])
 
 

@@ -13,8 +13,6 @@ from quantlab.readers.answers import Options
 from quantlab.readers.names import read_groups
 from quantlab.sheets.filled import FilledSheet
 from quantlab.sheets.format import NO_SCORE
-from quantlab.sheets.marks import read_marks
-from quantlab.sheets.target_file import UNSURE_LABEL
 
 
 def dated_labels(sheets: Sequence[FilledSheet]) -> Tally:
@@ -47,16 +45,11 @@ def _lines(sheet: FilledSheet) -> pd.DataFrame:
         )
     options = Options.of({name: design.answers.get(name) or None for name in ("period", "dates")})
     parts = []
-    for each in sheet.rounds:
-        labels = read_marks(each).labels
+    for each, at in zip(sheet.rounds, sheet.places, strict=True):
         dates = read_groups(each.shown[column], options)[0].astype(object)
-        found = {
-            "label": labels.astype(object).fillna(UNSURE_LABEL),
-            "output": each.rows["score"],
-            "date": dates,
-        }
-        parts.append(pd.DataFrame(found).loc[labels.index])
-    lines = pd.concat(parts).replace({"output": {NO_SCORE: np.nan}})
+        parts.append(pd.DataFrame({"output": each.rows["score"], "date": dates}).loc[at.index].set_axis(at))
+    drawn = pd.concat(parts).replace({"output": {NO_SCORE: np.nan}})
+    lines = sheet.labels[["label"]].join(drawn[~drawn.index.duplicated()])
     if sheet.design["sampling"] == "random":
         return lines.assign(chance=len(lines) / rows.total)
     cuts = np.array(sheet.design["bands"] or (0.5,))

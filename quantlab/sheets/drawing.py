@@ -13,6 +13,7 @@ from quantlab.arrays import IntArray, checked_number, generator
 from quantlab.designs import DESIGNS
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers.sources import Source, content
+from quantlab.sheets.changed_target import locate
 from quantlab.sheets.filled import FilledSheet
 from quantlab.sheets.format import (
     DESIGN,
@@ -31,7 +32,7 @@ from quantlab.sheets.format import (
     scores_of,
     weight_sums,
 )
-from quantlab.sheets.matching import Match, match
+from quantlab.sheets.matching import Match
 from quantlab.sheets.order import SheetOrder
 from quantlab.sheets.picking import MAX_SHEET_ROWS, pick
 from quantlab.sheets.pooling import missing_rounds
@@ -151,7 +152,11 @@ def _found(
     if not rounds:
         file = open_target(target, only, answers)
         return Match(file, [], file.labels.iloc[:0])
-    found = match(rounds, matching_target(rounds, target, answers), same_target)
+    found = locate(rounds, matching_target(rounds, target, answers), same_target)
+    if found.closed:
+        raise InputError(
+            f"{found.closed} They still give an estimate, but no round can be added. Start afresh."
+        )
     regrouped = regrouped_target(rounds[-1].design, found.file, target, answers)
     if regrouped and (
         DESIGNS[rounds[-1].design.sampling].role or len(regrouped.rows) != len(found.file.rows)

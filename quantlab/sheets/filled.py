@@ -5,14 +5,16 @@ from typing import Any
 
 import pandas as pd
 
-from quantlab.analyses.rollups.overall import Labelled, rollup
+from quantlab.analyses.rollups.overall import rollup
+from quantlab.analyses.rollups.question import Labelled
 from quantlab.analyses.share import estimate
 from quantlab.counts import Tally
+from quantlab.counts.columns import Combine
 from quantlab.errors import InputError
 from quantlab.readers import Reading
 from quantlab.results.cards import Card
 from quantlab.results.share import Estimate
-from quantlab.sheets.format import SheetDesign
+from quantlab.sheets.format import OF_TARGET, SheetDesign
 from quantlab.sheets.matching import Match
 from quantlab.sheets.rounds import Round
 from quantlab.sheets.target_file import TargetFile
@@ -31,11 +33,18 @@ class FilledSheet(Card):
     """What was read, in sentences."""
     warnings: tuple[str, ...]
     """Doubts about the labels. They are in `rows` too, so every analysis repeats them."""
+    disagreements: pd.DataFrame = field(repr=False, compare=False)
+    """A sheet of the rows on which people differ. Fill it in, and read it together with the others."""
+    combine: Combine
+    labels: pd.DataFrame = field(repr=False, compare=False)
+    """By place in the target: the label, and the chance of being drawn where the design goes by that."""
     _rows: Tally
     _refusal: str = field(repr=False)
     """Why `rows` must not be used until further sheets have joined these."""
     rounds: list[Round] = field(repr=False, compare=False)
     """One for each sheet, the earliest first."""
+    places: list[pd.Series] = field(repr=False, compare=False)
+    """For each sheet, its rows' places in the target."""
     match: Match | None = field(repr=False, compare=False)
     """None for sheets that were read alone."""
     regrouped: TargetFile | None = field(repr=False, compare=False)
@@ -56,8 +65,29 @@ class FilledSheet(Card):
         """The share or mean rating; for a sheet of whole entities, the share of entities with any positive row."""
         options: dict[str, Any] = self.design | {"confidence_level": confidence_level}
         if self.labelled == "entities":
-            return rollup(self.rows, self.rows, labelled="entities", **options)
+            result: Estimate = rollup(self.rows, self.rows, labelled="entities", **options)
+            return result
         return estimate(self.rows, self.rows, **options)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The labelled rows as a plain table: the target's columns, or without it the sheets', and then the label."""
+        design = self.latest
+        if self.match:
+            rows = self.match.file.table.loc[self.labels.index]
+        else:
+            rows = pd.concat(
+                [each.shown.set_axis(at) for each, at in zip(self.rounds, self.places, strict=True)]
+            )
+            rows = rows[~rows.index.duplicated()].loc[self.labels.index]
+        labels = self.labels
+        if design.outcome == "classes":
+            labels = labels.replace({"label": dict(enumerate(design.classes))})
+        return (
+            rows.rename(columns={name: name + OF_TARGET for name in labels})
+            .join(labels)
+            .reset_index(drop=True)
+        )
 
     @property
     def labelled(self) -> Labelled:

@@ -9,6 +9,7 @@ Version 3 is written only for a target that has rows with no output, and adds th
 - `quantlab_design`: the `SheetDesign`. It stands in every row, so that sorting or deleting rows cannot lose it.
 - `quantlab_key`: the row's score, scrambled so that it cannot sway the labeller.
 - `quantlab_target`: in the first few rows, the target's `ScoreHistogram`.
+- `quantlab_settles`: only in a sheet of disagreements, whose labels overrule the others.
 """
 
 import hashlib
@@ -31,7 +32,10 @@ from quantlab.readers.files import SHEET_MARK
 VERSION = 3
 ID, LABEL, ORDER, DESIGN = "quantlab_id", "label", "quantlab_order", SHEET_MARK
 KEY, HISTOGRAM = "quantlab_key", "quantlab_target"
-OWN_COLUMNS = (ID, LABEL, ORDER, DESIGN, KEY, HISTOGRAM)
+SETTLES = "quantlab_settles"
+OWN_COLUMNS = (ID, LABEL, ORDER, DESIGN, KEY, HISTOGRAM, SETTLES)
+ENTITY_SCORE = "highest score of its rows"
+"""The column that shows a target to be a list of entities."""
 OF_TARGET = " (target)"
 """Ends the name of a column of the target that is named as one of those."""
 NO_SCORE = -1e30

@@ -12,15 +12,11 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.arrays import checked_number
-from quantlab.counts.positive import EITHER
 from quantlab.diagnostics import NOTE_SHARE
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.readers import vocabulary
-from quantlab.readers.values import text_of
-from quantlab.readers.wins import points_of
-from quantlab.sheets.format import DESIGN, LABEL, OF_TARGET, ORDER, SheetDesign
+from quantlab.sheets.format import LABEL, OF_TARGET, ORDER, SheetDesign
 from quantlab.sheets.rounds import Round
-from quantlab.texts import TEXT
+from quantlab.sheets.spellings import BLANK_MARKS, holds_labels, instruction, meanings_of
 
 BLANKS = ("no", "yes", "unlabelled", "unsure")
 """What an empty label can mean."""
@@ -32,46 +28,27 @@ LONG_GAP = 20
 class Marks:
     """One sheet's labels, by position in the file that it was drawn from."""
 
-    labels: pd.Series
-    """1 or 0, a class's place, or a rating; NaN for a row that is unsure."""
+    said: pd.DataFrame
+    """For the rows that were looked at, a column for each person: 1 or 0, a class's place, a rating or −∞ (unsure)."""
+    settled: pd.Series
+    """The labels that overrule those."""
     note: str
     doubts: tuple[str, ...]
 
 
-def instruction(design: SheetDesign) -> str:
-    """What the labeller is to write."""
-    if design.outcome == "rating":
-        return "Write each row's rating, from {:g} to {:g}.".format(*_bounds(design))
-    if design.outcome == "classes":
-        return f"Write each row's true class: {words.listed(design.classes, most=20)}."
-    name = words.listed([design.positive])
-    if design.positive.isdecimal() and design.positive != "1":
-        return f"Write each row's true class; the one counted is {name}."
-    truly = "positive" if design.positive in ("1", "positive") else name
-    return f"Write 1 for a row that is truly {truly}{on_topic(design)}, and 0 for one that is not."
-
-
-def instruction_for(sheet: pd.DataFrame) -> str:
-    """The `instruction` of a sheet as it was drawn."""
-    return instruction(SheetDesign.decoded(sheet[DESIGN].iloc[0]))
-
-
-def on_topic(design: SheetDesign) -> str:
-    return f" on {words.listed([design.topic])}" if design.topic else ""
-
-
 def read_marks(sheet: Round) -> Marks:
     """The labels, how each spelling was taken, and which rows still want a label."""
-    labels, meanings = _labels(sheet)
+    (labels, meanings), said = _labels(sheet), _numbers(sheet.marks, sheet.design)[0]
+    settled = _numbers(sheet.settled.to_frame(), sheet.design)[0].iloc[:, 0].dropna()
     order = sheet.rows["order"]
     passed_over = sheet.blank != "unlabelled" or _one_sided(sheet)
     seen = (sheet.rows["mark"] != "") | ((order < sheet.last_filled) & passed_over)
-    said = _said(labels, meanings, sheet.design)
-    note = f"{len(labels):,} of the sheet's {words.rows(sheet.design.size)} have a label{said}."
+    kinds = _said(labels, meanings, sheet.design) if said.count(axis=1).max() < 2 else ""
+    note = f"{len(labels):,} of the sheet's {words.rows(sheet.design.size)} have a label{kinds}."
     if sheet.deleted:
         note += f" Deleted above the last filled row, and left unlabelled: {words.rows(sheet.deleted)}."
     doubts: tuple[str, ...] = ()
-    if len(unsure := order[seen].drop(labels.index).sort_values()):
+    if len(unsure := order[seen].drop(labels.index.union(settled.index), errors="ignore").sort_values()):
         places = ", ".join(f"{place:.0f}" for place in unsure.head(10)) + (
             " and more" if len(unsure) > 10 else ""
         )
@@ -80,17 +57,15 @@ def read_marks(sheet: Round) -> Marks:
             note += f" {which}"
         else:
             doubts = (f"{which} Give them a label to narrow the interval.",)
-    return Marks(labels.reindex(order[seen].sort_values().index), note, doubts)
+    said = said.reindex(order[seen].sort_values().index)
+    said.loc[said.isna().all(axis=1), 0] = -np.inf
+    return Marks(said, settled, note, doubts)
 
 
 def other_label_columns(sheet: Round, of_target: pd.Index) -> list[str]:
     """The columns that were added to the sheet, and hold nothing but labels."""
-    found = []
-    for name in sheet.shown.columns.difference(of_target):
-        texts = list(set(sheet.shown[name].map(text_of)) - {""})
-        if texts and not str(name).endswith(OF_TARGET) and len(_meanings(texts, sheet.design)) == len(texts):
-            found.append(name)
-    return found
+    added = [name for name in sheet.shown.columns.difference(of_target) if not str(name).endswith(OF_TARGET)]
+    return [name for name in added if holds_labels(sheet.shown[name], sheet.design)]
 
 
 def _said(labels: pd.Series, meanings: dict[str, float], design: SheetDesign) -> str:
@@ -198,7 +173,7 @@ def _settled(sheet: Round, name: str, doubtful: bool, blank: str | None, down_to
             f"The {words.rows(sheet.deleted)} deleted from {name} must count too, or the rest are no random "
             "sample. Give the sheet as it was downloaded together with this one, to bring them back."
         )
-    if blank not in _BLANK_MARKS:
+    if blank not in BLANK_MARKS:
         return replace(sheet, blank=blank)
     if sheet.design.outcome != "share":
         raise InputError(
@@ -212,59 +187,37 @@ def _settled(sheet: Round, name: str, doubtful: bool, blank: str | None, down_to
             "down_to",
         )
     end = checked_number("down_to", down_to, low=1 if np.isnan(last) else last, high=sheet.design.size)
-    meant = (rows["mark"] == "") & (rows["order"] <= end)
-    return replace(sheet, rows=rows.assign(mark=rows["mark"].mask(meant, _BLANK_MARKS[blank])), blank=blank)
-
-
-_BLANK_MARKS = {"no": "(blank: no)", "yes": "(blank: yes)"}
+    marks, order = sheet.marks.copy(), rows["order"]
+    for (
+        person,
+        own,
+    ) in sheet.marks.items():  # Each person has surely looked from their first mark to their last.
+        looked = order.between(*order[own != ""].agg(["min", "max"]))
+        marks[person] = own.mask((own == "") & looked, BLANK_MARKS[blank])
+    marks.loc[(marks == "").all(axis=1) & (order <= end), 0] = BLANK_MARKS[blank]
+    return replace(sheet.with_marks(marks), blank=blank)
 
 
 def _labels(sheet: Round) -> tuple[pd.Series, dict[str, float]]:
-    texts = sheet.rows["mark"][sheet.rows["mark"] != ""]
-    spellings = list(texts.value_counts().index)
-    meanings = _meanings(spellings, sheet.design)
+    """The first label of each row that has one, and what each spelling means."""
+    said, meanings = _numbers(sheet.marks, sheet.design)
+    return said.where(np.isfinite(said)).bfill(axis=1).iloc[:, 0].dropna(), meanings
+
+
+def _numbers(marks: pd.DataFrame, design: SheetDesign) -> tuple[pd.DataFrame, dict[str, float]]:
+    spellings = [text for text in marks.stack().value_counts().index if text]
+    meanings = meanings_of(spellings, design)
     if odd := [text for text in spellings if text not in meanings]:
-        fault = "are no rating on its scale" if sheet.design.outcome == "rating" else "name no class"
+        fault = "are no rating on its scale" if design.outcome == "rating" else "name no class"
         raise InputError(
-            f"The sheet has labels that {fault}: {words.listed(odd)}. {instruction(sheet.design)} Use "
+            f"The sheet has labels that {fault}: {words.listed(odd)}. {instruction(design)} Use "
             f"the column {LABEL!r}, and leave the rest empty."
         )
-    return texts.map(meanings).astype(np.float64).dropna(), meanings
+    numbers = {text: -np.inf if np.isnan(meaning) else meaning for text, meaning in meanings.items()}
+    return marks.map(lambda text: numbers.get(text, np.nan)).astype(np.float64), meanings
 
 
-def _meanings(texts: list[str], design: SheetDesign) -> dict[str, float]:
-    """The target's own class names come first; then 1 and 0; then any other way of saying yes and no."""
-    keys = {text: vocabulary.class_key(text) for text in texts}
-    unsure = {
-        text: np.nan for text, key in keys.items() if vocabulary.is_failure(key) or vocabulary.is_unsure(key)
-    }
-    if design.outcome == "rating":
-        low, high = _bounds(design)
-        ratings = pd.to_numeric(pd.Series(texts, texts, dtype=TEXT).str.replace(",", "."), errors="coerce")
-        if (low, high) == (0, 1):  # A win rate.
-            ratings = ratings.fillna(ratings.index.to_series().map(points_of).astype(float))
-        return unsure | dict(ratings[ratings.between(low, high)])
-    if design.outcome == "classes":
-        places = {vocabulary.class_key(name): at for at, name in enumerate(design.classes)}
-        return unsure | {text: places[key] for text, key in keys.items() if key in places}
-    positive = vocabulary.class_key(design.positive)
-    signs = vocabulary.signs([positive, *keys.values()])
-    # Where the class counted is "no" or "fail", a "yes" or "pass" could mean either.
-    known: dict[str, Any] = {key: sign for key, sign in signs.items() if sign is not None}
-    known = {} if signs[positive] == 0 else known
-    known |= {keys[text]: np.nan for text in unsure}
-    known |= {} if positive.isdecimal() and positive != "1" else {"1": 1, "0": 0}
-    known |= {vocabulary.class_key(name): 0 for name in design.classes}
-    known |= {vocabulary.class_key(name): 1 for name in (design.positive, *design.positive.split(EITHER))}
-    known |= {vocabulary.class_key(mark): int(meaning == "yes") for meaning, mark in _BLANK_MARKS.items()}
-    return {text: known[key] for text, key in keys.items() if key in known}
-
-
-def _bounds(design: SheetDesign) -> tuple[float, ...]:
-    return tuple(map(float, design.answers["bounds"]))
-
-
-def whole_entities(labels: pd.Series, entity: pd.Series) -> tuple[pd.Series, tuple[str, ...]]:
+def whole_entities(labels: pd.DataFrame, entity: pd.Series) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The labels of whole entities, from `labels` in the sheet's order, and a note on any that are left out.
 
     The last entity is where the labeller stopped. Leaving out other unfinished ones would favour the short and
@@ -273,7 +226,8 @@ def whole_entities(labels: pd.Series, entity: pd.Series) -> tuple[pd.Series, tup
     begun = entity[labels.index]
     last = entity.index[entity == begun.iloc[-1]]
     whole = labels.reindex(entity.index[entity.isin(begun)])
-    if last.isin(labels.index).all() or whole[last].any() or begun.nunique() == 1:
+    whole.loc[whole.isna().all(axis=1), 0] = -np.inf
+    if last.isin(labels.index).all() or (whole.loc[last] == 1).any(axis=None) or begun.nunique() == 1:
         return whole, ()
     return whole.drop(last), (
         f"The entity {words.listed(begun.tail(1))} is not finished, so it is left out.",

@@ -21,8 +21,8 @@ from quantlab.sheets.format import (
     scores_of,
     weight_sums,
 )
-from quantlab.sheets.marks import on_topic
 from quantlab.sheets.rounds import Round
+from quantlab.sheets.spellings import on_topic
 from quantlab.sheets.target_file import TargetFile, open_target
 from quantlab.texts import TEXT
 
@@ -49,6 +49,10 @@ class Match:
     slack: float = 0.0
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
+    is_rescored: bool = False
+    """Whether `file` has new scores."""
+    closed: str = ""
+    """Why no round can be added, if none can."""
 
 
 def target_of(design: SheetDesign, target: Source, decimal: str | None) -> TargetFile:
@@ -87,7 +91,7 @@ def match(rounds: list[Round], file: TargetFile, same_target: bool = False) -> M
             found = _by_columns(rows["score"], shown, file, slack, taken, latest)
         moves[print_] = found
     places = [moves[each.design.target][each.rows.index] for each in rounds]
-    pilot = _pilot(rounds, file, pd.Index(pd.concat(places)))
+    pilot = first_round(rounds, file, pd.Index(pd.concat(places)))
     if latest.target == exact:
         return Match(file, places, pilot)
     notes = ("The target has been sorted or saved again since the draw. The sheet's rows were found in it.",)
@@ -101,7 +105,7 @@ def _once(tables: list[pd.DataFrame]) -> pd.DataFrame:
     return joined[~joined.index.duplicated()]
 
 
-def _pilot(rounds: list[Round], file: TargetFile, drawn: pd.Index) -> pd.Series:
+def first_round(rounds: list[Round], file: TargetFile, drawn: pd.Index) -> pd.Series:
     """The file's own labels, if a sheet counts them. Labels that were copied in from the sheets are no part."""
     size = max(each.design.pilot for each in rounds)
     if not size:
@@ -181,14 +185,34 @@ def _by_original_order(wanted: str, shown: pd.DataFrame, file: TargetFile) -> pd
 
     The sheet's own columns must bear that out, or else the scores were sorted apart from their rows.
     """
-    for order in _orders(file.table):
-        rows = file.recorded.reindex(order).reset_index(drop=True).dropna()
-        if fingerprint(rows) == wanted:
-            ours, theirs, usable = _side_by_side(shown, file)
-            places = order[shown.index]
-            if (theirs.loc[places, usable].to_numpy() == ours[usable].to_numpy()).all():
-                return pd.Series(places, index=shown.index)
+    shown = shown.drop(columns=file.giveaways, errors="ignore").sort_index()
+    for order in _orders(file.table, shown):
+        if fingerprint(file.recorded.reindex(order).reset_index(drop=True).dropna()) == wanted:
+            places = pd.Series(order[shown.index], index=shown.index)
+            if _agree(shown, file, places):
+                return places
     return None
+
+
+def _agree(shown: pd.DataFrame, file: TargetFile, places: pd.Series) -> bool:
+    """Whether the file has the sheet's values at these places, in each column that still has them anywhere."""
+    for name in shown.columns.intersection(file.table.columns).difference(file.giveaways):
+        ours, column = _comparable(shown[name]), file.table[name]
+        differs = (ours.to_numpy() != _comparable(column.loc[places[shown.index]]).to_numpy()).any()
+        if differs and ours.isin(_comparable(column.loc[file.rows.index])).all():
+            return False
+    return True
+
+
+def same_rows(shown: pd.DataFrame, file: TargetFile) -> pd.Series | None:
+    """Where a sheet's rows are, whatever their scores: by an id column, or else at their old places."""
+    ours, theirs, usable = _side_by_side(shown, file)
+    if not usable or len(usable) < len(ours.columns):
+        return None
+    ids = [name for name in usable if theirs[name].is_unique]
+    places = theirs.index[pd.Index(theirs[ids[0]]).get_indexer(ours[ids[0]])] if ids else shown.index
+    agree = (theirs.reindex(places).to_numpy(object, na_value=None) == ours.to_numpy(object)).all()
+    return pd.Series(places, index=shown.index) if agree and places.is_unique else None
 
 
 def _side_by_side(shown: pd.DataFrame, file: TargetFile) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
@@ -200,12 +224,23 @@ def _side_by_side(shown: pd.DataFrame, file: TargetFile) -> tuple[pd.DataFrame, 
     return ours, theirs, [name for name in names if ours[name].isin(theirs[name]).all()]
 
 
-def _orders(table: pd.DataFrame) -> Iterator[pd.Index]:
+def _orders(table: pd.DataFrame, shown: pd.DataFrame) -> Iterator[pd.Index]:
+    """The orders to try. Sorting is slow, so it is done only by a column that rises along the sheet's own rows."""
+
+    def as_text(column: pd.Series) -> pd.Index:
+        return _comparable(column).sort_values().index
+
+    def naturally(column: pd.Series) -> pd.Index:
+        if column.dtype.kind in "iu":
+            return column.sort_values().index
+        texts = _comparable(column)
+        return pd.DataFrame({"size": texts.str.len(), "text": texts}).sort_values(["size", "text"]).index
+
+    for name in [name for name in shown if name in table and shown[name].is_unique][:5]:
+        for order in (naturally, as_text):
+            if order(shown[name]).equals(shown.index):
+                yield order(table[name])
     yield table.index[::-1]
-    for name in [name for name in table if table[name].is_unique][:5]:
-        texts = _comparable(table[name])
-        yield pd.DataFrame({"size": texts.str.len(), "text": texts}).sort_values(["size", "text"]).index
-        yield texts.sort_values().index
 
 
 def _by_columns(
@@ -275,7 +310,9 @@ _FRACTION = r"-?\d*[.,]\d+(?:e[-+]?\d+)?"
 
 def _comparable(column: pd.Series) -> pd.Series:
     """Cells as text, without what a spreadsheet adds or drops: an apostrophe, leading zeros, letter case."""
-    texts = column.astype(object).map(text_of).astype(TEXT).str.casefold().str.removeprefix("'")
+    if column.dtype.kind not in "iu" and column.dtype != TEXT:
+        column = column.astype(object).map(text_of)
+    texts = column.astype(TEXT).fillna("").str.strip().str.lower().str.removeprefix("'")
     return texts.str.replace(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", regex=True)
 
 

@@ -7,16 +7,22 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
+from quantlab.counts.columns import Combine
+from quantlab.counts.labels import combined
 from quantlab.counts.rows import NO_GROUP
+from quantlab.counts.spec import LABEL_SUMS
 from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
 from quantlab.sheets.chances import chances
+from quantlab.sheets.changed_target import old_chances
 from quantlab.sheets.filled import FilledSheet
 from quantlab.sheets.format import LABEL, NO_SCORE, SheetDesign, bands_of
-from quantlab.sheets.marks import instruction, on_topic, other_label_columns, read_marks, whole_entities
+from quantlab.sheets.marks import other_label_columns, read_marks, whole_entities
 from quantlab.sheets.matching import Match
-from quantlab.sheets.rounds import Round, disagreement, pooled_design
-from quantlab.sheets.target_file import UNSURE_LABEL, TargetFile, counted
+from quantlab.sheets.raters import agreement_note, differ, disagreement_sheet, side_by_side
+from quantlab.sheets.rounds import Round, pooled_design
+from quantlab.sheets.spellings import instruction, on_topic
+from quantlab.sheets.target_file import RATER, UNSURE_LABEL, TargetFile, counted
 from quantlab.texts import TEXT
 
 
@@ -24,7 +30,9 @@ class NeedsTarget(InputError):
     """The sheet does not open alone."""
 
 
-def pooled(rounds: list[Round], found: Match | None, regrouped: TargetFile | None) -> FilledSheet:
+def pooled(
+    rounds: list[Round], found: Match | None, regrouped: TargetFile | None, combine: Combine = "majority"
+) -> FilledSheet:
     """With the target that was `found`, or else with the histogram that the sheets carry."""
     designs = [each.design for each in rounds]
     sampling, bands = pooled_design(designs)
@@ -38,9 +46,20 @@ def pooled(rounds: list[Round], found: Match | None, regrouped: TargetFile | Non
         no_output=max(each.no_output for each in designs),
     )
     places = found.places if found else _places_alone(rounds)
-    placed, notes, doubts = _labels_in_place(rounds, places, found)
-    labels = _one_label_each(placed, rounds, places).astype(object).fillna(UNSURE_LABEL)
-    notes += _notes(design, found, regrouped)
+    placed, settled, notes, doubts = _labels_in_place(rounds, places, found)
+    said = side_by_side(placed)
+    disputed = said.index[differ(said)].difference(settled.index)
+    notes += filter(
+        None, [agreement_note(said, design.outcome == "rating"), *_notes(design, found, regrouped)]
+    )
+    said = said.drop(settled.index, errors="ignore").combine_first(settled.to_frame(0))
+    labels = _in_words(pd.Series(combined(list(said.to_numpy().T), combine), said.index))
+    if tied := (labels[disputed] == UNSURE_LABEL).sum():
+        doubts.append(
+            f"The labels of {words.rows(tied)} disagree, with no majority, so they count as unsure. Settle them on "
+            "the sheet of disagreements to narrow the interval."
+        )
+    answers = {**design.answers, "combine": combine}
     if len(labels) + design.pilot + design.unsure >= design.rows + design.no_output:
         # With every row labelled, the order of the draw plays no part.
         design = replace(design, sampling="random")
@@ -55,14 +74,23 @@ def pooled(rounds: list[Round], found: Match | None, regrouped: TargetFile | Non
         pilot = found.pilot.astype(object).reindex(found.pilot.index.union(unsure), fill_value=UNSURE_LABEL)
         roles = _design_roles(design, rounds, placed, found)
         roles["label"] = pd.concat([labels, pilot.drop(labels.index, errors="ignore")])
-        rows, lines = file.tally(cuts, **roles), file.counted.assign(**roles)
+        if found.is_rescored and DESIGNS[design.sampling].uses_bands:
+            roles["probability"] = old_chances(rounds, design, drawn[labels.index])
+            design = replace(design, sampling="by-probability")
+        lines = file.counted.assign(**roles)
+        rows = replace(file, answers={**file.answers, "combine": combine}).tally(
+            cuts, **roles | _raters(lines, said)
+        )
         waiting = file.rows.filter(still_open, axis=0)
     else:
         histogram = next(each.histogram for each in reversed(rounds) if each.histogram)
         lines = histogram.with_labels(drawn[labels.index], labels, design.no_output)
-        rows, output = counted(lines, cuts, design.answers), lines.iloc[:, 0]
+        raters = _raters(lines, said.set_axis(lines.index[-len(said) :]))
+        rows, output = counted(lines.assign(**raters), cuts, answers), lines.iloc[:, 0]
         rows = replace(rows, left_out={NO_GROUP: design.no_group} if design.no_group else {})
         waiting = drawn[still_open].replace(NO_SCORE, np.nan).astype(output.dtype).to_frame(output.name)
+    if len(settled):  # What is left of the pairs of labels would flatter the raters.
+        rows = rows.changed(lambda each: each.with_cells(**dict.fromkeys(LABEL_SUMS)))
     missing, how = missing_rounds(rounds), DESIGNS[design.sampling]
     warnings = (*doubts, *missing, *(found.doubts if found else ()))
     named = _class_counted(design)
@@ -76,12 +104,29 @@ def pooled(rounds: list[Round], found: Match | None, regrouped: TargetFile | Non
         warnings=warnings,
         _rows=replace(rows, warnings=warnings, **named),
         _refusal=f"{missing[0]} A draw by weight cannot be used without them." if needs_them else "",
+        disagreements=disagreement_sheet(rounds, places, disputed),
+        combine=combine,
+        labels=pd.DataFrame(
+            {LABEL: labels} | ({"probability": lines["probability"]} if "probability" in lines else {})
+        ).loc[labels.index],
         rounds=rounds,
+        places=places,
         match=found,
         regrouped=regrouped,
         lines=lines if found else None,
         waiting=counted(waiting, cuts, design.answers) if len(waiting) else None,
     )
+
+
+def _in_words(labels: pd.Series) -> pd.Series:
+    return labels.astype(object).mask(np.isneginf(labels), UNSURE_LABEL)
+
+
+def _raters(lines: pd.DataFrame, said: pd.DataFrame) -> dict[str, pd.Series]:
+    """A column for each person, if there are several. The first has the labels that are on no sheet."""
+    columns = {f"{RATER}{turn}": _in_words(said[turn]).reindex(lines.index) for turn in said}
+    columns[f"{RATER}0"] = columns[f"{RATER}0"].where(lines.index.isin(said.index), lines["label"])
+    return columns if len(columns) > 1 else {}
 
 
 def _class_counted(design: SheetDesign) -> dict[str, Any]:
@@ -94,28 +139,34 @@ def _class_counted(design: SheetDesign) -> dict[str, Any]:
 
 def _labels_in_place(
     rounds: list[Round], places: list[pd.Series], found: Match | None
-) -> tuple[list[pd.Series], list[str], list[str]]:
-    """Each sheet's labels by their rows' places in the target, and the notes and doubts about them."""
-    placed, notes, doubts = [], [], []
+) -> tuple[list[pd.DataFrame], pd.Series, list[str], list[str]]:
+    """By their rows' places in the target, each sheet's labels and those that settle them; then notes and doubts."""
+    placed, settled, notes, doubts = [], [], [], []
     for number, (sheet, at) in enumerate(zip(rounds, places, strict=True), 1):
         marks, name = read_marks(sheet), "" if len(rounds) == 1 else f"Sheet {number}: "
-        labels = marks.labels.set_axis(at[marks.labels.index])
+        labels = marks.said.set_axis(pd.Index(at[marks.said.index]))
+        settled.append(marks.settled.set_axis(at[marks.settled.index]))
         notes.append(name + marks.note)
         doubts += [name + doubt for doubt in marks.doubts]
         if found and (unused := other_label_columns(sheet, found.file.table.columns)):
             doubts.append(
-                f"{name}Only the column {LABEL!r} is read, and not the labels in {words.listed(unused)}."
+                f"{name}Only the column {LABEL!r} is read, and not the labels in {words.listed(unused)}. If they are "
+                f"another person's, name that column '{LABEL} 2', and put it to the right of {LABEL!r}."
             )
         if found and sheet.design.labelled == "entities" and len(labels):
             labels, unfinished = whole_entities(labels, found.file.rows["group"])
             notes += unfinished
         placed.append(labels)
-    if all(labels.isna().all() for labels in placed):
+    if any(len(each) and labels.empty for each, labels in zip(settled, placed, strict=True)):
+        raise InputError(
+            "A sheet of disagreements holds only some rows. Give it together with the filled sheets."
+        )
+    if not any(np.isfinite(labels).any(axis=None) for labels in placed):
         raise InputError(
             f"The sheet has no labels yet. Fill in its column {LABEL!r}, from the top down. "
             + instruction(rounds[-1].design)
         )
-    return placed, notes, doubts
+    return placed, pd.concat(settled).groupby(level=0).first(), notes, doubts
 
 
 def _notes(design: SheetDesign, found: Match | None, regrouped: TargetFile | None) -> list[str]:
@@ -133,7 +184,7 @@ def _notes(design: SheetDesign, found: Match | None, regrouped: TargetFile | Non
 
 
 def _design_roles(
-    design: SheetDesign, rounds: list[Round], placed: list[pd.Series], found: Match
+    design: SheetDesign, rounds: list[Round], placed: list[pd.DataFrame], found: Match
 ) -> dict[str, pd.Series]:
     """The column that the design needs beside the target's own: each row's stratum, or its chance."""
     role, rows = DESIGNS[design.sampling].role, found.file.rows
@@ -171,21 +222,6 @@ def _places_alone(rounds: list[Round]) -> list[pd.Series]:
 
 def needs_target(reason: str) -> NeedsTarget:
     return NeedsTarget(f"{reason}. Give it together with the rows that this sheet was drawn from.")
-
-
-def _one_label_each(placed: list[pd.Series], rounds: list[Round], places: list[pd.Series]) -> pd.Series:
-    """A row that stands on two sheets, which were drawn without regard to each other, counts once."""
-    labels = pd.concat(placed)
-    differ = labels.groupby(level=0).nunique() > 1
-    if differ.any():
-        raise disagreement(
-            dict.fromkeys(
-                each.design.row_id(position)
-                for each, at in zip(rounds, places, strict=True)
-                for position in at.index[at.isin(differ.index[differ])]
-            )
-        )
-    return labels.groupby(level=0).first()
 
 
 def missing_rounds(rounds: list[Round]) -> tuple[str, ...]:

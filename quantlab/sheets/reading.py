@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
+from quantlab.counts.columns import Combine
 from quantlab.errors import InputError
 from quantlab.readers.answers import ALL, checked_answers
 from quantlab.readers.sources import Source, content
+from quantlab.sheets.changed_target import locate
+from quantlab.sheets.exports import with_export
 from quantlab.sheets.filled import GROUPING, FilledSheet
 from quantlab.sheets.format import SheetDesign
 from quantlab.sheets.marks import with_blanks_settled
-from quantlab.sheets.matching import WrongTarget, match, target_of
+from quantlab.sheets.matching import WrongTarget, target_of
 from quantlab.sheets.pooling import NeedsTarget, needs_target, pooled
 from quantlab.sheets.rounds import Round, gathered, is_sheet, rounds_in
 from quantlab.sheets.target_file import TargetFile, as_answer, open_target
@@ -22,6 +25,8 @@ def read_sheet(
     sheet: Source | Sequence[Source],
     target: Source | None = None,
     *,
+    combine: Combine = "majority",
+    labels: Source | None = None,
     blank: Blank | Sequence[Blank] | None = None,
     down_to: int | Sequence[int] | None = None,
     same_target: bool = False,
@@ -37,23 +42,30 @@ def read_sheet(
     sheet
         A file or frame, or a list of them.
     target
-        The file or frame that the sheets were drawn from. It may have been sorted or rounded since. Without
-        it the overall estimate is the same, but the rows have no groups.
+        The file or frame that the sheets were drawn from. It may have been sorted, rounded, scored again or
+        added to since. Without it the overall estimate is the same, but the rows have no groups.
+    combine
+        Where several people labelled a row, on copies of the sheet or in further columns such as `label 2`:
+        `"majority"`, with a tie as unsure, or `"mean"`.
+    labels
+        Another tool's export of ids and labels, such as Label Studio's, for a sheet that was labelled there.
     blank, down_to
         For a sheet with only one class marked, or with rows deleted: whether such a row means `"no"`, `"yes"`,
         `"unsure"` or `"unlabelled"` (never looked at), and the last row, by `quantlab_order`, that was looked at.
         They are asked for when needed. Otherwise an empty label above the last filled one is unsure.
     same_target
-        Vouches for a changed target that a sheet of version 1 cannot check. It is asked for when needed.
+        Vouches that a changed target holds the same rows. It is asked for when needed.
     tab
         The tab to read, in a workbook that has several labelling sheets.
     **answers
-        `group` and `period` sort the rows of the target into other groups.
+        `group` and `period` sort the rows of the target into other groups. `label` and `label_id` name the
+        columns of `labels`.
 
     Returns
     -------
     FilledSheet
-        With `.estimate()`, and `.rows` and `.design` for every other analysis.
+        With `.estimate()`, and `.rows` and `.design` for every other analysis. `.table` holds the labelled
+        rows, and `.disagreements` is a sheet of those to settle.
 
     Examples
     --------
@@ -68,11 +80,17 @@ def read_sheet(
     rounds = rounds_of(sheet, tab)
     if not rounds:
         raise InputError("The list of sheets is empty.")
+    if combine not in get_args(Combine):
+        raise InputError(f"combine must be 'majority' or 'mean', not {combine!r}.")
+    if labels is not None:
+        columns = answers.pop("label", None), answers.pop("label_id", None)
+        for export in labels if isinstance(labels, tuple) else [labels]:
+            rounds = with_export(rounds, export, *columns)
     found, regrouped = None, None
     if target is not None:
         target = content(target)
         try:
-            found = match(rounds, matching_target(rounds, target, answers), same_target)
+            found = locate(rounds, matching_target(rounds, target, answers), same_target)
         except WrongTarget:
             if is_sheet(target):
                 raise InputError(
@@ -85,7 +103,7 @@ def read_sheet(
         raise NeedsTarget("Groups are read from the target. Give the file that the sheet was drawn from.")
     elif any(each.design.outcome == "share" and not each.design.positive for each in rounds):
         raise needs_target("A sheet of version 1 does not open alone")
-    return pooled(with_blanks_settled(rounds, blank, down_to), found, regrouped)
+    return pooled(with_blanks_settled(rounds, blank, down_to), found, regrouped, combine)
 
 
 def rounds_of(sheets: Any, tab: str | None = None) -> list[Round]:
@@ -115,8 +133,8 @@ def together(sheets: FilledSheet | Iterable[FilledSheet]) -> FilledSheet | None:
     rounds = rounds_of(read)
     last = next((each for each in reversed(read) if each.match), None)
     if last is None:
-        return pooled(rounds, None, None)
-    return pooled(rounds, match(rounds, last.match.file, bool(last.match.doubts)), last.regrouped)
+        return pooled(rounds, None, None, read[-1].combine)
+    return pooled(rounds, locate(rounds, last.match.file, same_target=True), last.regrouped, last.combine)
 
 
 def matching_target(rounds: list[Round], target: Source, answers: dict[str, Any]) -> TargetFile:
@@ -165,4 +183,6 @@ def regrouped_target(
         kept | {k: answers[k] for k in (*GROUPING, "decimal") if k in answers},
         pinned=True,
     )
-    return replace(new, counted=new.counted.assign(**file.counted.filter(["score"])))
+    return replace(
+        new, counted=new.counted.filter(file.counted.index, axis=0).assign(**file.counted.filter(["score"]))
+    )

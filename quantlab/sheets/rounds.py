@@ -13,22 +13,49 @@ from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import read_table, vocabulary
 from quantlab.readers.sources import Source
 from quantlab.readers.values import text_of
-from quantlab.sheets.format import DESIGN, HISTOGRAM, ID, KEY, LABEL, ORDER, OWN_COLUMNS, SheetDesign
+from quantlab.sheets.format import (
+    DESIGN,
+    HISTOGRAM,
+    ID,
+    KEY,
+    LABEL,
+    OF_TARGET,
+    ORDER,
+    OWN_COLUMNS,
+    SETTLES,
+    SheetDesign,
+)
 from quantlab.sheets.score_histogram import ScoreHistogram
+from quantlab.sheets.spellings import holds_labels
+
+_OF_A_PERSON = ("label", "rater", "coder", "annotator")
 
 
 @dataclass(frozen=True, eq=False)
 class Round:
-    """One sheet. Both tables are indexed by the rows' positions in the file that it was drawn from."""
+    """One sheet. Its tables are indexed by the rows' positions in the file that it was drawn from."""
 
     design: SheetDesign
     rows: pd.DataFrame
-    """`order`; `score`, or NaN where the sheet does not tell; and `mark`, what the labeller wrote."""
+    """`order`; `score`, or NaN where the sheet does not tell; and `mark`, the first of `marks`."""
+    marks: pd.DataFrame
+    """What was written, with a column for each person."""
+    settled: pd.Series
+    """What was written on a sheet of disagreements."""
     shown: pd.DataFrame
     """The target's own columns."""
     histogram: ScoreHistogram | None
     blank: str | None = None
     """What the user has said that an empty label means."""
+
+    def with_marks(self, *marks: pd.DataFrame) -> "Round":
+        """With these people's marks in the place of its own."""
+        every = pd.concat([each.reindex(self.rows.index) for each in marks], axis=1).astype(object).fillna("")
+        written = (every != "").any().to_numpy()
+        every = every.loc[:, written] if written.any() else every.iloc[:, :1]
+        every.columns = pd.RangeIndex(every.shape[1])
+        first = every.to_numpy()[np.arange(len(every)), (every != "").to_numpy().argmax(1)]
+        return replace(self, marks=every, rows=self.rows.assign(mark=first))
 
     @property
     def last_filled(self) -> float:
@@ -101,14 +128,6 @@ def pooled_design(designs: Iterable[SheetDesign]) -> tuple[str, tuple[float, ...
     return roles.get("stratum", uneven[0].sampling), tuple(sorted(bands)) or None
 
 
-def disagreement(ids: Iterable[str]) -> InputError:
-    """The error for rows that two sheets label differently."""
-    return InputError(
-        f"The sheets give different labels to the same rows: {words.listed(ids, most=10)}. Settle on one label "
-        "for each, or leave out the older copy."
-    )
-
-
 def _table(sheet: Source, tab: str | None) -> pd.DataFrame:
     try:
         return read_table(sheet, having=DESIGN, sheet=tab)
@@ -133,44 +152,62 @@ def _round(design: SheetDesign, table: pd.DataFrame) -> Round:
             f"Duplicate ids in the sheet: {words.listed(ids[again].unique(), most=10)}. Keep one row for each."
         )
     own = table.reindex(columns=OWN_COLUMNS).set_axis(positions)
-    order, marks = pd.to_numeric(own[ORDER], errors="coerce"), own[LABEL].map(text_of)
-    dashes = marks.isin(["-", "–", "—"]) & ~marks.eq("+").any()  # A dash means no only beside a plus.
+    order, people = pd.to_numeric(own[ORDER], errors="coerce"), [LABEL, *_further_people(table, design)]
+    marks = table[people].set_axis(positions).astype(object).apply(_marks)
+    settles = own[SETTLES].map(text_of) != ""
     rows = pd.DataFrame(
         {
             # Without the column of the order, nothing shows that deleted rows came after the others.
             "order": order if order.notna().any() else np.arange(design.size - len(order), design.size) + 1,
             "score": [design.score(position, text_of(key)) for position, key in own[KEY].items()],
-            "mark": marks.mask(marks.map(vocabulary.is_blank).astype(bool) | dashes, ""),
         },
         index=positions,
     )
     histograms = (ScoreHistogram.decoded(text_of(cell)) for cell in own[HISTOGRAM].dropna().unique())
-    shown = table.drop(columns=list(OWN_COLUMNS), errors="ignore").set_axis(positions)
-    return Round(design, rows, shown, next(filter(None, histograms), None))
+    shown = table.drop(columns=[*OWN_COLUMNS, *people], errors="ignore").set_axis(positions)
+    sheet = Round(design, rows, marks, marks[LABEL][settles], shown, next(filter(None, histograms), None))
+    return sheet.with_marks(marks[~settles])
+
+
+def _marks(column: pd.Series) -> pd.Series:
+    texts = column.map(text_of)
+    dashes = texts.isin(["-", "–", "—"]) & ~texts.eq("+").any()  # A dash means no only beside a plus.
+    return texts.mask(texts.map(vocabulary.is_blank).astype(bool) | dashes, "")
+
+
+def _further_people(table: pd.DataFrame, design: SheetDesign) -> list[str]:
+    """Columns such as "label 2" or "rater_bob", to the right of the label. The target's own stand to its left."""
+    return [
+        name
+        for name in table.columns[table.columns.get_loc(LABEL) + 1 :]
+        if name.casefold().startswith(_OF_A_PERSON)
+        and not (
+            name.casefold() in _OF_A_PERSON
+            or name.endswith(OF_TARGET)
+            or vocabulary.has(name, vocabulary.ABOUT)
+        )
+        and holds_labels(table[name], design)
+    ]
 
 
 def _merged(first: Round, second: Round) -> Round:
-    rows = pd.concat([first.rows, second.rows])
-    rows = rows.iloc[np.argsort((rows["mark"] == "").to_numpy(), kind="stable")]
-    shown = pd.concat([first.shown, second.shown], join="inner")
-    kept = rows[~rows.index.duplicated()]
-    marks = rows["mark"][rows["mark"] != ""].map(_meaning)
-    if (differ := marks.groupby(level=0).nunique() > 1).any():
-        raise disagreement(map(first.design.row_id, differ.index[differ]))
-    shown = shown[~shown.index.duplicated()].loc[kept.index]
+    rows, shown = pd.concat([first.rows, second.rows]), pd.concat([first.shown, second.shown], join="inner")
+    settled = pd.concat([first.settled, second.settled])
+    settled = settled[settled != ""]
+    if (twice := settled.groupby(level=0).nunique() > 1).any():
+        raise InputError(
+            f"Two sheets of disagreements settle {words.listed(map(first.design.row_id, twice.index[twice]))} in "
+            "different ways. Leave out the older one."
+        )
+    blanks = {each.blank for each in (first, second) if not np.isnan(each.last_filled)}
     return replace(
         first,
-        rows=kept,
-        shown=shown,
+        rows=rows[~rows.index.duplicated()],
+        settled=settled[~settled.index.duplicated()],
+        shown=shown[~shown.index.duplicated()],
         histogram=first.histogram or second.histogram,
-        blank=first.blank if first.blank == second.blank else None,
-    )
-
-
-def _meaning(mark: str) -> str:
-    key = vocabulary.class_key(mark)
-    sign = vocabulary.sign(key)
-    return key if sign is None else str(sign)
+        blank=blanks.pop() if len(blanks) == 1 else None,
+    ).with_marks(first.marks, second.marks)
 
 
 def _check_alike(first: SheetDesign, other: SheetDesign) -> None:

@@ -11,18 +11,20 @@ import pandas as pd
 from quantlab import words
 from quantlab.counts import Tally, tally
 from quantlab.counts.labels import combined
+from quantlab.counts.spec import NO_CLASSIFIER
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import Reading, vocabulary
 from quantlab.readers.answers import ROLES, checked_answers
 from quantlab.readers.classes import Counted
 from quantlab.readers.files import open_rows
+from quantlab.readers.roles.verdicts import NoOutput
 from quantlab.readers.rows import Rows
 from quantlab.readers.sources import Source, sheets_of
 from quantlab.sheets.format import NO_SCORE, Answer, outcome_of, output_of
 from quantlab.texts import TEXT
 
 UNSURE_LABEL = "unsure"
-_JUDGE = "judge "
+RATER, _JUDGE = "rater ", "judge "
 
 
 @dataclass(frozen=True)
@@ -118,8 +120,10 @@ class TargetFile:
 
 def counted(frame: pd.DataFrame, cuts: tuple[float, ...], answers: Mapping[str, Any]) -> Tally:
     """The tally of a frame whose columns are named for their roles, of a target that was read with `answers`."""
-    roles: dict[str, Any] = {role: role for role in frame if not role.startswith(_JUDGE)}
-    roles["judges"] = [name for name in frame if name not in roles] or None
+    roles: dict[str, Any] = {role: role for role in frame if not role.startswith((RATER, _JUDGE))}
+    roles["judges"] = [name for name in frame if name.startswith(_JUDGE)] or None
+    if raters := [name for name in frame if name.startswith(RATER)]:
+        roles |= {"label": raters, "combine": answers["combine"]}
     frame = frame.replace({output_of(frame).name: {NO_SCORE: np.nan}})
     if "group" in frame and isinstance(crossed := answers["group"], tuple) and len(crossed) > 1:
         roles["group"] = {name: f"group {at}" for at, name in enumerate(crossed)}
@@ -129,11 +133,14 @@ def counted(frame: pd.DataFrame, cuts: tuple[float, ...], answers: Mapping[str, 
     if classes := answers.get("classes"):
         names = dict([(UNSURE_LABEL, UNSURE_LABEL), *enumerate(classes)])
         frame = frame.assign(
-            **{role: frame[role].map(names) for role in ("flagged", "label") if role in frame}
+            **{role: frame[role].map(names) for role in ("flagged", "label", *raters) if role in frame}
         )
         roles["classes"] = classes
     rows = tally(frame, thresholds=cuts, **roles)
-    return replace(rows, columns={role: answers.get(role) or name for role, name in rows.columns.items()})
+    columns = {role: answers.get(role) or name for role, name in rows.columns.items()}
+    return replace(
+        rows, columns=columns | ({"output": NO_CLASSIFIER} if answers.get("flagged") == NO_CLASSIFIER else {})
+    )
 
 
 def open_target(
@@ -145,7 +152,12 @@ def open_target(
         answers = {role: "" for role in ROLES if role != "score"} | answers
     if sheets_of(source)[0].tally_file is not None:
         raise InputError("A sheet needs the rows themselves, and a tally file has only their counts.")
-    rows = open_rows(source, **answers)
+    try:
+        rows = open_rows(source, **answers)
+    except NoOutput:
+        if pinned:
+            raise
+        rows = open_rows(source, **answers | {"flagged": NO_CLASSIFIER})
     if rows.roles.columns.keys() & {"count", "total"}:
         raise InputError("A sheet needs the rows themselves, but each line of this file stands for several.")
     parts = {}

@@ -9,8 +9,8 @@ import pandas as pd
 from quantlab import theory
 from quantlab.analyses.rollups.clustered import clustered_share
 from quantlab.analyses.rollups.entities import by_verdict
-from quantlab.analyses.rollups.overall import ask
 from quantlab.analyses.rollups.patterns import chance_of_enough
+from quantlab.analyses.rollups.question import ask
 from quantlab.analyses.rollups.theory import chance_flagged, chance_positive, raw_bias, raw_share, true_share
 from quantlab.analyses.thresholds.entities import Entities
 from quantlab.simulation.rollup import Sample, Scenario

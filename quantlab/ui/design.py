@@ -250,7 +250,7 @@ def ask_sampling(data: Data, *, required: bool = True) -> tuple[Any, tuple[float
         )
     if not design.uses_bands:
         return sampling, None
-    return sampling, _bands(data) if scored(data.part.validation) else data.answers.bands
+    return sampling, _bands(data) if scored(data.part.validation or data.part.target) else data.answers.bands
 
 
 def _fits(design: Design, data: Data) -> bool:
@@ -259,6 +259,8 @@ def _fits(design: Design, data: Data) -> bool:
 
 def _on_offer(data: Data) -> list[Design]:
     """The designs that these labels can have had, the plainest first. One may still need its column named."""
+    if data.loaded.entity_labels:
+        return [DESIGNS["random"], DESIGNS["by-prediction"]]
     has_columns = data.table_of("validation") is not None
     exact = isinstance(data.part.validation, ExactRates)
     designs = (design for design in DESIGNS.values() if has_columns or _fits(design, data))

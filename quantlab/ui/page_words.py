@@ -15,6 +15,7 @@ FORMULAS = {
     "inverted-matrix": "The confusion matrix, inverted",
     "inverted-probabilities": "Each class's mean probabilities, inverted",
     "entity": "Whole entities",
+    "entity-labels": "Labels of entities, drawn from them all",
     "independent": "Independent",
     "clustered": "Clustered",
     "design-based regression": "Regression, corrected with the labelled rows",

@@ -10,12 +10,14 @@ import streamlit as st
 from quantlab import words
 from quantlab.counts import Tally
 from quantlab.counts.parts import Part
+from quantlab.counts.spec import NO_CLASSIFIER
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.examples import EXAMPLES
 from quantlab.loading import File, Loaded, load, try_load
 from quantlab.loading.loader import NoLabels
 from quantlab.readers.answers import AS_NAMED, EVERY_CLASS, OTHER_CLASS
-from quantlab.ui import fields, links, settings, show, snippets, strip, tab, tab_store
+from quantlab.readers.roles.verdicts import NoOutput
+from quantlab.ui import fields, frame, links, settings, show, snippets, strip, tab, tab_store
 from quantlab.ui.data import Data
 from quantlab.ui.data_entry import cards, forms, questions, reading
 from quantlab.ui.workspace import SIDES, Answers, Side, Upload, UserData
@@ -149,6 +151,10 @@ def own_data(
             st.sidebar.caption("The settings appear once you have given the data.")
         with bar.questions:
             _wait(data, own, problem)
+        if loaded.entities and missing == ["validation"] and not problem:
+            frame.go(
+                "plan_labels", "No labels yet? Plan which entities to label", {}, type="primary", icon=None
+            )
         raise show.Waiting("" if problem or own.is_empty else _MISSING[missing[0]])
     design = dict(loaded.design) | ({"labelled": loaded.filled.labelled} if loaded.filled else {})
     data = _on_show(replace(data, design=design), classes=classes, systems=systems)
@@ -202,6 +208,12 @@ def _wait(data: Data, own: UserData, problem: InputError | None) -> None:
     if problem:
         name = f"{upload.name}: " if upload and upload.name not in str(problem) else ""
         show.error(f"{name}{problem}")
+    if upload and isinstance(problem, NoOutput):
+        st.button(
+            "There is no classifier yet: go by labels alone",
+            on_click=upload.answer,
+            args=({"flagged": NO_CLASSIFIER},),
+        )
     if upload and isinstance(problem, NoLabels):
         questions.offer_to_count(own, upload)
 
@@ -246,6 +258,8 @@ def _name_the_files(data: Data, own: UserData) -> None:
     data.strip.say(whose, _listed(labels or rows) or "nothing yet")
     if labels and rows:
         data.strip.say("Rows to count", _listed(rows))
+    if listed := cards.in_use(own, "universe"):
+        data.strip.say("All entities", _listed(listed))
     if aside := idle + cards.set_aside(own):
         data.strip.say("Set aside", _listed(aside))
     for upload in (each for each in own.files if each.problem):

@@ -14,8 +14,8 @@ from typing import Any, Literal
 from quantlab.counts import ConfusionMatrix, Counts
 
 MatrixForm = Literal["counts", "rates", "exact"]
-Purpose = Literal["validation", "target", "labels"]
-Side = Literal["validation", "target"]
+Purpose = Literal["validation", "target", "labels", "universe"]
+Side = Literal["validation", "target", "universe"]
 Way = Literal["upload", "paste", "type", "example", "counts"]
 """How data is being given. With "counts", only the two counts are open, because they are being typed."""
 
@@ -104,7 +104,7 @@ class Upload:
 
     @property
     def side(self) -> Side:
-        return "target" if self.purpose == "target" else "validation"
+        return "validation" if self.purpose == "labels" else self.purpose
 
     @property
     def is_on_disk(self) -> bool:
@@ -239,7 +239,11 @@ class UserData:
                 self.typed.form, self.class_names = earlier.form, None
 
     def _set_numbers_aside(self, side: Side) -> None:
-        names = [name for name in self.typed.numbers if (name in COUNT_NUMBERS) == (side == "target")]
+        names = [
+            name
+            for name in self.typed.numbers
+            if side == ("target" if name in COUNT_NUMBERS else "validation")
+        ]
         if names:
             numbers = {name: self.typed.numbers.pop(name) for name in names}
             self.typed_aside.append((side, Typed(self.typed.form, numbers)))

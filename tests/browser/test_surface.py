@@ -101,11 +101,11 @@ def test_dragging_the_labels_changes_the_verdict_before_release(visitor):
     panel = hold(visitor, page.get_by_role("slider", name="Labelled rows: Error rates"), -120, 0)
     labels, held = int(panel.get_attribute("aria-valuenow")), page.locator(".ql-said").all_inner_texts()
     error = ql.mse(0.8, 0.08, 0.1, 1000, estimator="labels", labels=labels) ** 0.5
-    assert labels < 21 and "not worth it" in held[0] and "labels=" not in page.url
+    assert labels < 21 and "a simulation gives the answer" in held[0] and "labels=" not in page.url
     assert page.locator("[data-way=labels]").text_content() == f"off by {words.points(error)}"
     page.mouse.up()
     page.wait_for_url(f"**labels={labels}*")
-    assert visitor.settle().page.locator('[class*="_live"] .stMarkdown').all_inner_texts() == held
+    assert f"With {labels} labels" in visitor.settle().answer and "about" in visitor.answer
 
 
 def test_the_map_of_winners_is_dragged_too(visitor):

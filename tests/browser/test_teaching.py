@@ -10,6 +10,7 @@ from quantlab.simulation.classifier import Classifier
 from quantlab.ui.lessons import LESSONS
 
 LESSON_THEN_TOOL = {
+    "drift": ("14.7%", "stays above 10.0%"),
     "accuracy": ("It flags 60 where there are 12", "+4.9 points"),
     "more-data": ("The bias is +5.2 points", "+5.2 points"),
     "f1": ("Tuned for counting it flags 20.0%", "Raise the threshold"),

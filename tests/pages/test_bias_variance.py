@@ -64,7 +64,7 @@ def test_a_link_past_a_limit_is_said(app, name, link, said):
 @pytest.mark.parametrize(
     ("link", "said"),
     [
-        ({}, ["**correcting pays**: predictive values", "1.8 points", "**21 labels**", "**62 labels**"]),
+        ({}, ["**correcting pays**: predictive values", "1.8 points", "start to pay at about"]),
         ({"random": "no"}, ["**correcting pays**: error rates", "3.8 points", "Predictive values **never**"]),
         ({"prevalence": 0.25}, ["not worth it", "1.7 points", "2.4 points"]),
     ],
@@ -96,8 +96,8 @@ def test_each_picture_of_correcting_is_drawn_or_says_why_not(app, shown, link):
 
 
 def test_a_rough_formula_is_marked(app):
-    assert "more than 10% off" in app("bias_variance", view="correcting", labels=30).warning[0].value
-    assert not app("bias_variance", view="correcting", labels=2000).warning
+    assert "is simulated" in words_on(app("bias_variance", view="correcting", labels=30))
+    assert "is simulated" not in words_on(app("bias_variance", view="correcting", labels=2000))
 
 
 def test_it_works_from_an_uploaded_matrix(app):

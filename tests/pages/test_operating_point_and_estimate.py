@@ -31,10 +31,17 @@ def test_each_yes_or_no_example_works_and_its_python_gives_the_same(app, name, t
 
 
 @pytest.mark.parametrize(
-    ("objective", "view"), list(zip(OBJECTIVES, ["error", "roc", "scores", "width"] * 2, strict=True))
+    ("objective", "view"),
+    list(
+        zip(
+            OBJECTIVES,
+            ["error", "roc", "scores", "width", "cost", "precision", "roc", "scores", "error"],
+            strict=True,
+        )
+    ),
 )
 def test_each_objective_and_picture(app, objective, view):
-    for data in ({"data": "example"}, TYPED):
+    for data in ({"data": "example"}, TYPED | {"sampling": "separate"}):
         page = app("operating_point", **data, objective=objective, view=view)
         assert "the threshold" in answer(page)
         assert any("If your guess is wrong" in each.value for each in page.markdown)

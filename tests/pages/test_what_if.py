@@ -31,15 +31,15 @@ def test_the_funnel_is_the_estimate_at_each_drift():
 
 def test_the_view_says_where_the_conclusion_turns(app):
     page = app("estimate", **COUNTED, my_share=0.05)
-    assert "stays above 5.0% unless the false positive rate is really above 11.6%" in answers(page)[0]
+    assert "**above 5.0%** unless the false positive rate is really above **11.6%**" in answers(page)[0]
     assert "cannot tell" in answers(app("estimate", **COUNTED, my_share=0.05, drift=1))[0]
     page = app("estimate", **COUNTED, against="other", other_flagged=400, other_total=1000)
-    assert "stays below that of the other rows (47.4%)" in answers(page)[0]
+    assert "**below that of the other rows (47.4%)" in answers(page)[0]
 
 
 def test_a_moved_rate_does_not_outlive_its_matrix(app):
     page = app("bias_variance", **TYPED, tpr=0.5, prevalence=0.3, **{"from": "data"})
-    assert "flags 17.8%" in answers(page)[0] and "what-if" in words_on(page)
+    assert "flags **17.8%" in answers(page)[0] and "what-if" in words_on(page)
     page = app(
         "bias_variance",
         **TYPED | {"fp": 50},
@@ -47,7 +47,7 @@ def test_a_moved_rate_does_not_outlive_its_matrix(app):
         prevalence=0.3,
         **{"from": "data", "for": "0.8 0.04 300"},
     )
-    assert "flags 38.5%" in answers(page)[0] and "what-if" not in words_on(page)
+    assert "flags **38.5%" in answers(page)[0] and "what-if" not in words_on(page)
 
 
 def test_no_width_is_given_for_a_design_that_was_not_named(app):
@@ -57,4 +57,4 @@ def test_no_width_is_given_for_a_design_that_was_not_named(app):
 
 def test_a_rough_formula_gives_way_to_a_simulation(app):
     said = words_on(app("bias_variance", view="correcting", prevalence=0.05))
-    assert int(re.search(r"Error rates start to pay at about (\d+) labels", said)[1]) < 25
+    assert int(re.search(r"Error rates start to pay at about \*\*(\d+) labels", said)[1]) < 25

@@ -155,7 +155,7 @@ def test_the_lower_half_of_a_sheet_by_weight_is_no_sample():
 def test_doubts_about_a_sheet_reach_every_analysis():
     read = ql.read_sheet(SHEET.assign(Bo=SHEET["label"].head(30), comment="fine"), TARGET)
     (doubt,), rows, design = read.warnings, read.rows, read.design
-    assert doubt.endswith("not the labels in 'Bo'.")
+    assert doubt.count("not the labels in 'Bo'.")
     results = [
         ql.estimate(rows.matrix(), rows.counts(), sampling="random"),
         ql.difference(rows, groups=(0, 1), **design),

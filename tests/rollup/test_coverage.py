@@ -12,8 +12,8 @@ import quantlab as ql
 from benchmarks import rollup as benchmark
 from benchmarks.rollup import tallied
 from quantlab.analyses.rollups import mixture
-from quantlab.analyses.rollups.overall import ask
 from quantlab.analyses.rollups.patterns import chance_of_enough
+from quantlab.analyses.rollups.question import ask
 from quantlab.counts import UNLABELLED
 
 MATRIX = ql.ConfusionMatrix(tp=85, fp=18, fn=15, tn=882)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import quantlab as ql
-from quantlab.analyses.rollups.overall import ask
+from quantlab.analyses.rollups.question import ask
 from quantlab.simulation import rollup_studies as studies
 from quantlab.simulation.rollup import MAX_COMPANIES, MAX_LONGEST, POST_MATRIX, Scenario
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from quantlab.analyses.accuracy import without_output
 from quantlab.analyses.ranks.wins import as_win_rate
 from quantlab.arrays import FloatArray, Numbers, ratio
-from quantlab.counts import NO_OUTPUT, Tally
+from quantlab.counts import NO_OUTPUT, UNSURE, Tally
 from quantlab.designs import Sampling
 from quantlab.designs.random import Random
 from quantlab.engine.auto import metrics_fit
@@ -84,9 +84,7 @@ def agreement_table(study: Study, *, pooled: bool = False) -> pd.DataFrame:
     """`agreement`, from a checked study. With `pooled`, the groups make one row."""
     study = _by_labelled_group(study, pooled)
     rows = study.validation.labelled
-    cells = _Labelled(
-        rows if study.by_group else rows.changed(_in_one_group), rows.count * label_weights(study)
-    )
+    cells = _weighted(study)
     yes_or_no = rows.bounds is None or (rows.bounds == (0, 1) and not rows.has_scores)
     if yes_or_no:
         fit = metrics_fit(study.changed(_as_yes_or_no)).noting(*without_output(study))
@@ -97,12 +95,19 @@ def agreement_table(study: Study, *, pooled: bool = False) -> pd.DataFrame:
     labels = cells.rows.add_up(rows.count, "group").round(6)
     table = rows.group_columns() if study.by_group else pd.DataFrame({"group": [ALL]})
     table = table.assign(
-        labels=labels if (labels % 1).any() else labels.astype(int), **columns, **_of_raters(cells, yes_or_no)
+        labels=labels if (labels % 1).any() else labels.astype(int), **columns, **_of_raters(study, yes_or_no)
     )
     table = result_table(table, kind="agreement", fit=fit, study=study)
     del table.attrs["fit"]  # Its rows hold several values each.
     table.attrs["by"] = table.attrs["by"] or ("group",)
     return table
+
+
+def _weighted(study: Study) -> _Labelled:
+    rows = study.validation.labelled
+    return _Labelled(
+        rows if study.by_group else rows.changed(_in_one_group), rows.count * label_weights(study)
+    )
 
 
 def _by_labelled_group(study: Study, pooled: bool) -> Study:
@@ -167,15 +172,20 @@ def _of_ratings(cells: _Labelled) -> dict[str, FloatArray]:
     }
 
 
-def _of_raters(cells: _Labelled, yes_or_no: bool) -> dict[str, FloatArray]:
+def _of_raters(study: Study, yes_or_no: bool) -> dict[str, FloatArray]:
     """Over all pairs of labels for one row. Fleiss' kappa is 1 − disagreement / 2p(1 − p), at the raters' own p."""
+    # A row on which the raters tie has no label, and is the very disagreement to count.
+    cells = _weighted(
+        study.changed(lambda rows: rows.with_cells(label=np.where(rows.label == UNSURE, 0, rows.label)))
+    )
     rows, pairs = cells.rows, cells.rows.rater_pairs
+    at = rows.group_positions(study.validation.labelled.groups) if study.by_group else [0]
     if pairs is None or not pairs.any():
         return {}
     gap = cells.mean(ratio(rows.sums["rater_gaps"], pairs, empty=0.0), pairs / rows.count)
     if not yes_or_no:
-        return {"rater_gap": np.sqrt(gap)}
+        return {"rater_gap": np.sqrt(gap[at])}
     # An older tally file knows the raters' own share only where it kept their mean.
     of_cell = rows.rating if rows.rater_totals is None else ratio(rows.rater_totals, pairs, empty=0.0)
     share = cells.mean(np.nan if of_cell is None else of_cell, pairs / rows.count)
-    return {"rater_agreement": 1 - gap, "rater_kappa": 1 - ratio(gap, 2 * share * (1 - share))}
+    return {"rater_agreement": 1 - gap[at], "rater_kappa": 1 - ratio(gap, 2 * share * (1 - share))[at]}

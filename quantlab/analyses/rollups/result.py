@@ -46,29 +46,30 @@ class Rollup(Estimate):
     """How many entities the shares are out of."""
     is_range: bool = False
     """Whether the data gives only a range. `value` then lies within it: fit for sorting, and not for reporting."""
-    _entities: Entities = field(repr=False, compare=False)
-    _probability: FloatArray = field(repr=False, compare=False)
+    only_found: bool = False
+    """Whether some entities have no rows, and count as negative although a search may have missed theirs."""
+    _entities: pd.DataFrame = field(repr=False, compare=False)
+    """As `entities`, with the `count` of entities that each line stands for."""
 
     @cached_property
     def entities(self) -> pd.DataFrame:
         """One row an entity: its `total` and `flagged` rows, and its `probability` of being positive."""
-        return pd.DataFrame(
-            {
-                "entity": self._entities.names,
-                "total": self._entities.total.astype(np.int64),
-                "flagged": self._entities.flagged.astype(np.int64),
-                "probability": self._probability,
-            }
+        named = self._entities.dropna(subset="entity")
+        return named[["entity", "total", "flagged", "probability"]].astype(
+            {"total": np.int64, "flagged": np.int64}
         )
 
     @cached_property
     def by_length(self) -> pd.DataFrame:
         """The `raw` share and the corrected `value` among entities of 0, 1, 2–3, 4–7, … rows."""
-        each = self._entities.count
-        table = self.entities.assign(
-            raw=each * (self._entities.flagged >= self.at_least),
-            probability=each * self._probability,
-            entities=each.astype(np.int64),
+        lines, each = self._entities, self._entities["count"]
+        table = pd.DataFrame(
+            {
+                "total": lines["total"].astype(np.int64),
+                "raw": each * (lines["flagged"] >= self.at_least),
+                "probability": each * lines["probability"],
+                "entities": each.astype(np.int64),
+            }
         )
         if absent := self.universe - int(each.sum()):
             rowless = pd.DataFrame([{"total": 0, "raw": 0.0, "probability": 0.0, "entities": absent}])
@@ -89,6 +90,7 @@ class Rollup(Estimate):
     def __str__(self) -> str:
         rule = words.rows(self.at_least, "positive row")
         lead = f"Entities with at least {rule}, out of {words.number(self.universe)}"
+        lead += ", counting only what the search found" if self.only_found else ""
         answer, *details = super().__str__().splitlines()
         if self.is_range:
             limits = f"{words.percent(self.low)} and {words.percent(self.high)}"

@@ -99,10 +99,12 @@ def whole(study: Study, target: Tally | Counts, entities: Entities, rng: np.rand
         numbers = labelled.total * np.array(fit.interval)
     else:
         numbers = known + size * _for_these_entities(fit.joint.limits, by_entity)
-    logits = _logits(
-        study, source, labelled.labelled, rest, [entities.total[is_open], entities.flagged[is_open]]
+    seen = labelled.labelled
+    x = _predictors(study, source, seen, rest, [entities.total[is_open], entities.flagged[is_open]])
+    ours, theirs = np.split(x, [len(seen.label)])
+    probability[is_open] = entity_chances(
+        ours, seen.label, theirs, entities.count[is_open], (numbers[0] - known) / size
     )
-    probability[is_open] = _with_mean(logits, entities.count[is_open], (numbers[0] - known) / size)
     return EntityFit(Limits(entities.share(*numbers)), "entity", assumption, doubts, probability=probability)
 
 
@@ -138,10 +140,10 @@ def _for_these_entities(limits: Limits, study: Study) -> FloatArray:
     return np.clip([share.value, share.value - below, share.value + above], 0, 1)
 
 
-def _logits(
+def _predictors(
     study: Study, rows: Tally, labelled: Tally, rest: Tally | Counts, counted: list[FloatArray]
 ) -> FloatArray:
-    """The open entities' log odds, by a regression of the `labelled` ones on length, flags and highest score."""
+    """Length, flags and highest score: of the `labelled` entities, and then of the open ones."""
     at = rows.group_positions(labelled.groups)
     theirs = [rows.add_up(rows.count, "group")[at], rows.counts(study.cut, by="group").flagged[at]]
     total, flagged = np.hstack([theirs, counted])
@@ -150,16 +152,18 @@ def _logits(
         score = np.append(labelled.score, rest.score)
         unit = labelled.has_probabilities and rest.has_probabilities
         columns.append(logit(np.clip(score, 1e-6, 1 - 1e-6)) if unit else np.arcsinh(score))
-    x = np.stack(columns, -1)
+    return np.stack(columns, -1)
+
+
+def entity_chances(
+    labelled: FloatArray, label: IntArray, rest: FloatArray, count: FloatArray, mean: float
+) -> FloatArray:
+    """The `rest`'s chances by a logistic regression on the `labelled` predictors, shifted to have this mean."""
+    x = np.vstack([labelled, rest])
     x = np.column_stack([np.full(len(x), 5), ratio(x - x.mean(0), x.std(0).round(9), empty=0.0)])
     fit = fit_logistic(
-        x[: len(at)], labelled.label.astype(np.float64), labelled.count, np.full(x.shape[1], 0.5)
+        x[: len(label)], label.astype(np.float64), np.ones(len(label)), np.full(x.shape[1], 0.5)
     )
-    return np.asarray(np.clip(x[len(at) :] @ fit.coefficients, -30, 30))
-
-
-def _with_mean(logits: FloatArray, weights: FloatArray, mean: float) -> FloatArray:
-    """Chances from log odds, all shifted alike so that they have this mean."""
-    mean = np.clip(mean, 1e-12, 1 - 1e-12)
-    shift = brentq(lambda s: np.average(expit(logits + s), weights=weights) - mean, -60, 60)
+    logits, mean = np.clip(x[len(label) :] @ fit.coefficients, -30, 30), np.clip(mean, 1e-12, 1 - 1e-12)
+    shift = brentq(lambda s: np.average(expit(logits + s), weights=count) - mean, -60, 60)
     return np.asarray(expit(logits + shift))

@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from quantlab.analyses.rollups.overall import LABELLED
+from quantlab import words
+from quantlab.analyses.rollups.question import LABELLED
 from quantlab.cli.flags import (
     add_bands,
     add_reading_flags,
@@ -13,9 +14,10 @@ from quantlab.cli.output import add_json, add_report, emit, save, say
 from quantlab.cli.sheets import add_sheet_flags
 from quantlab.counts.parts import sides, single
 from quantlab.errors import InputError
+from quantlab.loading import Loaded
 from quantlab.planning.plan import plan_labels
 from quantlab.planning.request import QUESTIONS
-from quantlab.sheets import instruction_for
+from quantlab.sheets import instruction_for, write_sheet
 from quantlab.study import SAMPLINGS
 
 _OPTIONS = "margin budget question sampling tpr fpr prevalence n labelled threshold bands confidence_level"
@@ -50,7 +52,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_bands(parser)
     parser.add_argument("--confidence-level", type=float, default=0.95, help="default: %(default)s")
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", help="write the rows to label to this CSV file"
+        "-o", "--output", type=Path, metavar="FILE", help="write the rows to label to this .xlsx or .csv file"
+    )
+    parser.add_argument(
+        "--universe",
+        dest="universe_file",
+        metavar="FILE",
+        help="a list of all the entities, to draw from in TARGET's place",
+    )
+    parser.add_argument(
+        "--disagreements",
+        type=Path,
+        metavar="FILE",
+        help="write a sheet of the rows on which the earlier sheets differ",
+    )
+    parser.add_argument(
+        "--labelled-rows", type=Path, metavar="FILE", help="write those sheets' labelled rows as a table"
     )
     parser.add_argument("--rng", type=int, metavar="SEED", help="for drawing them (default: a fixed one)")
     parser.add_argument("--only", metavar="TOPIC", help="one topic or class, where the files have several")
@@ -66,6 +83,10 @@ def run(args: argparse.Namespace) -> None:
     options = {name: getattr(args, name) for name in _OPTIONS.split()}
     named = [*files_named([args.validation], "validation"), *files_named([args.target], "target")]
     found = read_files(args, named)
+    found = found.entities or found
+    if args.disagreements or args.labelled_rows:
+        _write_from_sheets(args, found)
+        return
     if found.filled is not None:
         plan = plan_labels(earlier=[found.filled], **options)
     elif args.validation or args.labels:
@@ -77,8 +98,22 @@ def run(args: argparse.Namespace) -> None:
         if found.rows is None:
             raise InputError("A sheet is drawn from the target's rows. Give their file as TARGET.")
         sheet = found.draw(plan, rng=args.rng)
-        save(args.output, sheet)
+        write_sheet(sheet, args.output)
         say([f"Wrote {args.output}. {instruction_for(sheet)} Use its column 'label', from the top down."])
     elif args.output:
         say([f"No sheet is needed, so {args.output} was not written."])
     emit(args, plan)
+
+
+def _write_from_sheets(args: argparse.Namespace, found: Loaded) -> None:
+    if (filled := found.filled) is None:
+        raise InputError("Name the filled sheets with --earlier.")
+    written = {}
+    if args.labelled_rows:
+        save(args.labelled_rows, filled.table)
+        written[str(args.labelled_rows)] = len(filled.table)
+    if args.disagreements and len(filled.disagreements):
+        write_sheet(filled.disagreements, args.disagreements)
+        written[str(args.disagreements)] = len(filled.disagreements)
+    said = [f"Wrote {words.rows(size)} to {name}." for name, size in written.items()]
+    emit(args, written, " ".join(said) or "The sheets do not disagree on any row.")

@@ -29,7 +29,6 @@ from quantlab.cli.output import (
     emit_shown,
     emit_table,
     flag,
-    save,
 )
 from quantlab.cli.sheets import add_sheet_flags, take_design
 from quantlab.counts import Tally
@@ -37,7 +36,9 @@ from quantlab.counts.parts import single
 from quantlab.errors import InputError
 from quantlab.loading import Loaded, rows_of
 from quantlab.loading.joining import system_called
-from quantlab.sheets import instruction_for
+from quantlab.readers.saving import write_file
+from quantlab.sheets import instruction_for, sheet_file
+from quantlab.spreadsheets import to_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -128,7 +129,7 @@ def _write_rows(args: argparse.Namespace, compared: Loaded) -> None:
         )
     else:
         table, then = compared.table, f"Read it with {_reading_flags(compared)}"
-    save(args.output, table)
+    write_file(args.output, (to_file if args.draw is None else sheet_file)(table, args.output))
     written = {"output": str(args.output), "rows": len(table)}
     emit(args, written, f"Wrote {words.rows(len(table))} to {args.output}. {then}".strip())
 

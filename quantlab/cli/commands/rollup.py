@@ -1,13 +1,14 @@
 """the corrected share of entities with any positive row"""
 
 import argparse
+from dataclasses import replace
 
-from quantlab.analyses.rollups.overall import LABELLED, METHODS
-from quantlab.analyses.rollups.topics import each_topic, named_entities, part_rollup, topic_table
+from quantlab.analyses.rollups.question import LABELLED, METHODS
+from quantlab.analyses.rollups.topics import all_topics, named_entities, part_rollup
 from quantlab.cli.flags import (
     add_analysis_arguments,
 )
-from quantlab.cli.inputs import analysis_options, parts_named
+from quantlab.cli.inputs import analysis_options, loaded
 from quantlab.cli.output import add_output, emit, emit_shown, in_units, save
 from quantlab.cli.progress import progress_bar
 from quantlab.counts.parts import single
@@ -23,7 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--at-least", type=int, default=1, metavar="K", help="positive rows that make an entity count"
     )
     parser.add_argument(
-        "--universe", type=int, metavar="N", help="the number of entities, if some have no rows"
+        "--universe",
+        metavar="N|FILE",
+        help="if some entities have no rows: their number, or a list of them all",
+    )
+    parser.add_argument(
+        "--by",
+        metavar="COLUMN",
+        help="a share for each sector or year: a further --group, or a column of that list",
     )
     parser.add_argument(
         "--scope",
@@ -36,16 +44,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     only, args.only = args.only, None
-    parts = parts_named(args)
-    universe = named_entities(parts) if args.universe is None else args.universe
+    is_number = args.universe is not None and args.universe.lstrip("-").isdecimal()
+    args.universe_file = None if is_number else args.universe
+    found = loaded(args)
+    parts, universe = found.parts, int(args.universe) if is_number else found.universe
+    is_table = bool(args.by or found.entity_labels)
+    universe = named_entities(parts) if universe is None and not is_table else universe
     options = analysis_options(args) | {
         "labelled": args.labelled,
         "at_least": args.at_least,
         "universe": universe,
     }
-    if only is not None or len(parts) == 1:
+    if not is_table and (only is not None or len(parts) == 1):
         topic, part = single(parts, only)
-        result = part_rollup(part, topic, **options)
+        result = part_rollup(
+            part if found.universe is None else replace(part, target=part.named_target), topic, **options
+        )
         if args.output:
             save(
                 args.output,
@@ -54,13 +68,17 @@ def run(args: argparse.Namespace) -> None:
         emit(args, result)
         return
     with progress_bar("Topics") as advance:
-        table = topic_table(each_topic(parts, lambda done, total: advance(done / total), **options))
+        options |= {"by": args.by, "entity_labels": found.entity_labels}
+        table = all_topics(parts, lambda done, total: advance(done / total), **options)
+    table = table if only is None else table[table["topic"] == single(parts, only)[0]]
     said = [
         f"{kind}, {row['topic']}: {row[column]}"
         for kind, column in (("No estimate", "error"), ("Warning", "warnings"))
         for row in table.to_dict("records")
         if row[column]
     ]
-    shown = in_units(table[["topic", "universe", "raw", "value", "low", "high", "method"]])
+    said += [f"Warning: {warning}" for warning in table.attrs.get("warnings", ())]
+    keys = [*(["topic"] if table["topic"].ne("").any() else []), *table.attrs["by"]]
+    shown = in_units(table[[*keys, "universe", "raw", "value", "low", "high", "method"]])
     shown["value"] = shown["value"].mask(table["is_range"], "a range")
     emit_shown(args, table, shown, said)

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from quantlab.counts.design_columns import role_named
 from quantlab.errors import InputError
@@ -16,7 +17,8 @@ _SIZES = frozenset(
 )
 _OF_ROWS = frozenset(["rows", "paragraphs", "sentences", "items", "documents", "tests", "tested"])
 _HOW_MANY = frozenset(["n", "num", "number", "of", "no", "count", "total"])
-_HITS = frozenset({"k", "flagged", "hits", "positives", "positive", "predicted"})
+_FLAGGED = frozenset({"k", "flagged", "hits"})
+_HITS = _FLAGGED | {"positives", "positive", "predicted"}
 _NUMBERING = vocabulary.ABOUT | {"index", "idx", "row", "unnamed"}
 
 
@@ -24,6 +26,22 @@ def _named(finder: Finder) -> list[str]:
     """The free columns that have a name and no part in the scores."""
     names = [name for name in finder.free if name not in finder.per_class.values()]
     return [name for name in names if not re.fullmatch(r"column \d+", name)]
+
+
+def columns_by_topic(head: pd.DataFrame) -> dict[str, tuple[str, str]]:
+    """In a wide table, each topic's columns N and K, such as tax_n and tax_k. One N may serve all the topics."""
+    totals: dict[str, str] = {}
+    hits: dict[str, str] = {}
+    for name in head:
+        parts = re.split(r"[\s_.:()]+", name.strip(" ()"))
+        topic = " ".join(part for part in parts if part.casefold() not in _HOW_MANY | _OF_ROWS | _FLAGGED)
+        if topic != " ".join(parts) and Profile(head[name]).numeric:
+            (hits if has(name, _FLAGGED) else totals)[topic] = name
+    pairs = {topic: (totals.get(topic) or totals.get("", ""), name) for topic, name in hits.items()}
+    is_wide = (
+        len(pairs) > 1 and "topic" not in head and all(topic and total for topic, (total, _) in pairs.items())
+    )
+    return pairs if is_wide and not any(vocabulary.side(name) == "truth" for name in head) else {}
 
 
 def find_entities(finder: Finder) -> bool:

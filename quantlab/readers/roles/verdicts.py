@@ -7,6 +7,7 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.counts.design_columns import role_named
+from quantlab.counts.spec import NO_CLASSIFIER
 from quantlab.errors import InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.limits import MAX_CLASSES
@@ -22,6 +23,10 @@ _OF_CLASSES = frozenset({"class", "category", "classification"})
 _PIPELINES = re.compile(r"LABEL_\d+|POSITIVE|NEGATIVE|NEUTRAL")
 _PERFECT = 50
 """From so many rows up, labels that never differ from the verdicts are suspect."""
+
+
+class NoOutput(InputError):
+    """A table has no column with a classifier's output."""
 
 
 def class_named(name: str) -> str:
@@ -207,7 +212,7 @@ def ask_for_output(finder: Finder) -> None:
             (),
             sorted(verdicts, key=lambda name: not profile(name).pair),
         )
-    raise InputError(
+    raise NoOutput(
         "No confusion matrix was found, and no column with the classifier's score or verdict. The columns are "
-        f"{words.listed(finder.table.columns, most=10)}."
+        f"{words.listed(finder.table.columns, most=10)}. To go by labels alone, give flagged as {NO_CLASSIFIER!r}."
     )

@@ -6,8 +6,7 @@ from quantlab import words
 from quantlab.errors import InputError
 from quantlab.loading import rows_of
 from quantlab.sheets import instruction_for
-from quantlab.spreadsheets import to_csv
-from quantlab.ui import controls, show
+from quantlab.ui import controls, frame, sheet_files, show
 from quantlab.ui.cache import remembered
 from quantlab.ui.compare_systems.question import Question
 from quantlab.ui.data_entry import drop_zones
@@ -19,7 +18,10 @@ def offer(question: Question) -> None:
     """The first sheet while there are no labels, and the next one after a filled sheet."""
     data = question.source.data
     loaded, rows = data.loaded, rows_of(data.part)
-    if rows.labels and loaded.filled is None:
+    if loaded.filled:
+        sheet_files.about_filled(data, loaded.filled)
+    elif rows.labels:
+        frame.go("plan_labels", "Add to these labels", {"question": None})
         return
     if rows.clusters is None:
         st.info("For a sheet to label, press Change and pick the column with the prompt.")
@@ -42,14 +44,9 @@ def offer(question: Question) -> None:
         except InputError as error:
             st.info(show.text(error))
             return
-        st.download_button(
-            f"Blind sheet: {words.rows(len(sheet), 'answer')} (CSV)",
-            lambda: to_csv(sheet),
-            f"answers-to-label-{len(loaded.filled.rounds) + 1 if loaded.filled else 1}.csv",
-            "text/csv",
-            on_click="ignore",
-            type="primary",
-            icon=":material/download:",
+        number = len(loaded.filled.rounds) + 1 if loaded.filled else 1
+        sheet_files.offer(
+            f"Blind sheet: {words.rows(len(sheet), 'answer')}", sheet, f"answers-to-label-{number}"
         )
     what = f"It has every system's answers to {words.rows(prompts, 'prompt')}, without the system or the verdict."
     st.caption(show.text(f"{what} {instruction_for(sheet)}"))

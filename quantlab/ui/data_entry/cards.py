@@ -45,6 +45,7 @@ _PURPOSES: dict[Purpose, str] = {
     "validation": "True labels",
     "target": "Rows to count",
     "labels": "Labels to join by id",
+    "universe": "List of all entities",
 }
 _TITLES = {
     "positive": "Class to count",
@@ -77,7 +78,7 @@ def draw(data: Data) -> None:
 
 def in_use(own: UserData, side: Any) -> list[str]:
     """The names of one side's files, or its typed numbers."""
-    typed = typed_numbers.in_words(own.typed, side)
+    typed = typed_numbers.in_words(own.typed, side) if side in SIDES else ""
     return [each.name for each in own.in_use(side)] + ([typed] if typed else [])
 
 
@@ -198,7 +199,7 @@ def _first_rows(own: UserData, upload: Upload, report: FileReport, key: int) -> 
     head = report.head
     if head is None:
         return
-    if report.kind not in ("table", "log"):
+    if report.kind not in ("table", "log") or report.purpose == "universe":
         grid = head.iloc[:, :_MOST_COLUMNS].to_string(index=False, max_colwidth=24)
         st.text(upload.link_text or grid)
         mistaken = report.kind == "matrix" and upload.is_on_disk

@@ -99,6 +99,8 @@ def rows_form(data: Data) -> None:
     with bar.rows:
         st.markdown("**Rows to count,** if they are not in the labels' file. What did the classifier say?")
         drop_zones.zone("Rows with a score or verdict, or evaluation logs", "target", hint=_FORMATS)
+        if not data.takes_counts:
+            universe_zone()
         if not data.takes_counts or rated or (data.own and data.loaded.filled):
             return
         if data.own and data.classes:
@@ -106,6 +108,12 @@ def rows_form(data: Data) -> None:
         if not (data.own and data.counts_every_class):
             st.caption("Or type two counts, such as 50 positive tests out of 3,330.")
             typed_numbers.counts_form()
+
+
+def universe_zone() -> None:
+    """For entities that a keyword search found no rows of."""
+    hint = "A row for each, with any columns such as sector. It may hold true labels, in a column for each topic."
+    drop_zones.zone("A list of all the entities, such as companies (optional)", "universe", hint=hint)
 
 
 def systems_forms(bar: Strip) -> None:

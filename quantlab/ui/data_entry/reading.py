@@ -33,7 +33,7 @@ def take_in(own: UserData) -> None:
         problem = try_load([_file(upload)]).problem
         if problem and not isinstance(problem, AmbiguousInput):
             upload.state, upload.problem = "set aside", str(problem)
-    for side in SIDES:
+    for side in {each.side for each in own.new}:
         new, held = [each for each in own.new if each.side == side], own.in_use(side)
         kinds = {_kind(each) for each in new + held}
         if (
@@ -76,7 +76,8 @@ def read(own: UserData, *, systems: bool = False, every_class: bool = False) -> 
     if loaded.problem is None:
         parts = loaded.parts.values()
         has = {
-            "validation": any(part.validation is not None or part.by_threshold for part in parts),
+            "validation": loaded.entity_labels
+            or any(part.validation is not None or part.by_threshold for part in parts),
             "target": any(part.target is not None for part in parts),
         }
         own.sides = frozenset(side for side in SIDES if has[side])

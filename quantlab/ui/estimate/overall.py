@@ -46,6 +46,7 @@ def headline(question: Question) -> None:
         weighted = "" if getattr(inputs.target, "weight", None) is None else ", by weight"
         rows = sentences.rows_counted(inputs.study.with_output.target)
         raw = f"The classifier flagged {words.percent(result.raw)} of {rows}{cut}{weighted}."
+        raw = raw if inputs.study.target.has_classifier else "It rests on the labels alone."
     else:
         what, rows = "true mean rating", words.rows(inputs.study.with_output.target.total)
         raw = f"The judge's mean output over {rows} is {shown(result, result.raw)}."
@@ -66,6 +67,8 @@ def headline(question: Question) -> None:
 def _rates(inputs: Inputs) -> None:
     """The sensitivity and specificity, in the strip. As they stand, rows that need weights would misstate them."""
     study = inputs.study
+    if not study.target.has_classifier:
+        return
     weighted = study.design.reweights or study.validation.weight is not None
     if not (weighted or isinstance(inputs.validation, Tally)) or (matrix := labelled_rates(study)) is None:
         return

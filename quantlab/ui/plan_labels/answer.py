@@ -8,7 +8,7 @@ from quantlab.planning.result import TITLES, Plan, division_words
 from quantlab.plots.planning import budget_figure
 from quantlab.results import sentences
 from quantlab.results.share import shown
-from quantlab.sheets import FilledSheet
+from quantlab.sheets import ENTITY_SCORE, FilledSheet
 from quantlab.ui import frame, show
 from quantlab.ui.cache import remembered
 from quantlab.ui.plan_labels.question import Request
@@ -17,13 +17,17 @@ from quantlab.ui.plan_labels.question import Request
 def so_far(filled: FilledSheet) -> None:
     """The estimate from all the sheets. They say how they were drawn, so nothing is asked."""
     entities, level = filled.latest.labelled == "entities", filled.latest.confidence_level
-    if filled.rows.outcome != "classes" and filled.latest.question != "difference":
+    if not _of_list(filled) and filled.rows.outcome != "classes" and filled.latest.question != "difference":
         key = "sheet", filled.rows, filled.warnings, *filled.design.values()
         result = remembered(key, lambda: filled.estimate(confidence_level=level))
         what = "mean rating" if result.bounds else "true share of entities" if entities else "true share"
         found = f"is about **{shown(result, result.value)}** ({sentences.interval(result)})"
         show.answer(f"So far, the {what} {'**cannot be estimated**' if pd.isna(result.value) else found}.")
         show.warnings(result.warnings, result.notes)
+
+
+def _of_list(filled: FilledSheet) -> bool:
+    return filled.latest.answers.get("score") == ENTITY_SCORE
 
 
 def headline(plan: Plan, request: Request) -> None:
@@ -47,6 +51,8 @@ def headline(plan: Plan, request: Request) -> None:
 
 
 def _how(plan: Plan) -> str:
+    if plan.of_list and plan.groups is not None:
+        return "divided among the topics"
     if plan.labelled == "clusters":
         return "the same items for every group"
     return (
@@ -58,7 +64,7 @@ def _how(plan: Plan) -> str:
 
 def onward(filled: FilledSheet) -> None:
     """The link to the page that shows these labels' answer in full."""
-    if filled.latest.labelled == "entities":
+    if filled.latest.labelled == "entities" or _of_list(filled):
         frame.go("rollup", "See it on the Rollup page", {"mode": "data"})
     else:
         view = None if filled.latest.question == "overall" else "groups"

@@ -6,11 +6,10 @@ from quantlab import words
 from quantlab.errors import InputError
 from quantlab.planning.result import Plan
 from quantlab.sheets import instruction_for
-from quantlab.spreadsheets import to_csv
-from quantlab.ui import controls, show
+from quantlab.ui import controls, sheet_files, show
 from quantlab.ui.cache import remembered
 from quantlab.ui.data import Data
-from quantlab.ui.data_entry import drop_zones
+from quantlab.ui.data_entry import drop_zones, forms
 from quantlab.ui.plan_labels.answer import onward
 from quantlab.ui.plan_labels.question import Request
 
@@ -20,7 +19,15 @@ def zones(data: Data | None) -> None:
     with st.container(border=True, horizontal=True):
         if data is None or data.table_of("target") is None:
             drop_zones.zone("Your rows, with a score or verdict", "target", name="to plan")
-        drop_zones.zone("Filled sheets, whole or in part", "validation", name="sheets")
+        hint = "If it was labelled in another tool, give the sheet as it was drawn, and that tool's export."
+        drop_zones.zone(
+            "Filled sheets, whole or in part, from one person or several",
+            "validation",
+            name="sheets",
+            hint=hint,
+        )
+        if data and not (data.loaded.filled or data.loaded.entity_keys or data.is_example):
+            forms.universe_zone()
 
 
 def download(plan: Plan, request: Request) -> None:
@@ -41,26 +48,22 @@ def download(plan: Plan, request: Request) -> None:
     if request.filled:
         with buttons:
             onward(request.filled)
+        assert data is not None
+        sheet_files.about_filled(data, request.filled)
 
 
 def _button(plan: Plan, data: Data) -> str:
     """Draws the button, and returns what the labeller needs to know."""
-    place, number = st.container(width="content"), len(plan.rounds) + 1
+    place, number = st.container(width="content", horizontal=True), len(plan.rounds) + 1
     blind = not controls.toggle(
         "Show the classifier's output in the sheet", "sighted", help="It can sway the labeller."
     )
     sheet = remembered(
         (plan, *data.files, blind), lambda: data.loaded.draw(plan, blind=blind, only=data.topic), "Drawing"
     )
-    place.download_button(
-        "Rows to label (CSV)" if number == 1 else f"Next sheet: {words.rows(len(sheet))} (CSV)",
-        lambda: to_csv(sheet),
-        "rows-to-label.csv" if number == 1 else f"rows-to-label-{number}.csv",
-        "text/csv",
-        on_click="ignore",
-        type="primary",
-        icon=":material/download:",
-    )
+    with place:
+        title = "Rows to label" if number == 1 else f"Next sheet: {words.rows(len(sheet))}"
+        sheet_files.offer(title, sheet, "rows-to-label" if number == 1 else f"rows-to-label-{number}")
     columns = data.loaded.counted.columns if data.loaded.counted else ()
     hidden = [name for name in columns if name not in sheet and f"{name} (target)" not in sheet]
     return (

@@ -66,11 +66,21 @@ def ask() -> Request:
     """Draw the strip, if there is data, and the settings. The plan starts from sheets, other labels or a guess."""
     own, start, goal = tab.workspace().own, st.sidebar.container(), st.sidebar.container()
     data = panel.own_data(own, ()) if own and not own.is_empty else None
+    entities = data.loaded.entities if data else None
+    if data and entities:
+        code = f"{snippets.loading(data.files)}.entities\ntarget = data.target"
+        data = replace(data, loaded=entities, parts=entities.parts, topic="", code=code)
+        data.strip.say("To label", "entities from the list, each as a whole")
     if data and (filled := data.loaded.filled):
         start.caption("The plan goes on from your filled sheets. Remove them to start afresh.")
         data.strip.say("Labels chosen", DESIGNS[filled.design["sampling"]].label.lower())
         level = {"confidence_level": filled.latest.confidence_level}
-        request = Request(filled=filled, options=level, data=data, code=snippets.loading(data.files))
+        request = Request(
+            filled=filled,
+            options=level,
+            data=data,
+            code=snippets.loading(data.files) + ".entities" * bool(entities),
+        )
     else:
         usual = "pilot" if data and data.answers.sampling and data.part.target else "guess"
         with start:
@@ -116,6 +126,8 @@ def _goal(request: Request) -> dict[str, Any]:
         )
     else:
         options["margin"] = controls.share("Margin (±)", "margin", wanted or 0.02, low=0.0001, high=0.5)
+    if request.data and request.data.loaded.entity_keys:
+        return options
     if last is None and getattr(rows, "outcome", "share") == "share":
         hint = "To count companies with any positive paragraph, label all the paragraphs of some companies."
         options["labelled"] = controls.choice(
@@ -156,10 +168,15 @@ def _of_rows(data: Data) -> Request:
     request = Request(target=rows, options={}, data=data, code=data.code)
     if not isinstance(rows, Tally):
         return replace(request, options=_rates())
-    is_share = rows.outcome == "share"
+    is_share = rows.outcome == "share" and rows.has_classifier
     options: dict[str, Any] = {}
     if is_share and not rows.has_probabilities:
         options["threshold"] = _threshold()
+    if not rows.has_classifier and not rows.labels:
+        with st.sidebar:
+            options["prevalence"] = controls.share(
+                controls.PREVALENCE, "prevalence", 0.5, low=0.0001, high=0.999
+            )
     if 0 < rows.labels < rows.total and _is_pilot(rows):
         options["sampling"] = "random"
         return replace(request, validation=rows, options=options, code=f"{data.code}\nvalidation = target")

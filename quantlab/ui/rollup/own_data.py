@@ -1,6 +1,7 @@
 """The Rollup page on the user's own entities."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,12 @@ import streamlit as st
 
 from quantlab import words
 from quantlab.analyses.rollups.entities import MAX_AT_LEAST, true_entity_share
-from quantlab.analyses.rollups.overall import REASONS, Question, ask
+from quantlab.analyses.rollups.question import REASONS, Question, ask
 from quantlab.analyses.rollups.result import Rollup
-from quantlab.analyses.rollups.topics import each_topic, named_entities, topic_table
+from quantlab.analyses.rollups.topics import named_entities
 from quantlab.counts import Tally
 from quantlab.counts.parts import Part
 from quantlab.plots import rollup as plots
-from quantlab.plots.groups import shares
 from quantlab.results import sentences
 from quantlab.ui import controls, frame, show
 from quantlab.ui.cache import remembered
@@ -23,6 +23,7 @@ from quantlab.ui.data_entry import questions
 from quantlab.ui.design import Inputs, ask_labelled, design_panel, say_allowances
 from quantlab.ui.page_words import FORMULAS
 from quantlab.ui.panel import data_panel
+from quantlab.ui.rollup import by_entity
 
 TITLES = FORMULAS | {"small-area": "Labels by entity"}
 
@@ -46,8 +47,20 @@ def own_data() -> None:
         raise show.Waiting(
             "The rows to count have no entities. Press Change, and give rows that name theirs."
         )
-    inputs = design_panel(data)
+    if data.loaded.entity_labels:
+        by_entity.from_entity_labels(data, {"scope": _scope()})
+        return
+    labelled = [
+        topic for topic, part in data.parts.items() if part.validation is not None or part.by_threshold
+    ]
+    borrows = bool(labelled) and data.topic not in labelled
+    inputs = design_panel(replace(data, topic=labelled[0]) if borrows else data)
     options = _options(inputs)
+    if (by := by_entity.ask_by(data)) or borrows:
+        every = inputs.options | options | {"by": by}
+        by_entity.show_table(data, by_entity.table_of(data, every), by)
+        show.python(by_entity.python(data, every))
+        return
     question = remembered((inputs.key, *options.values()), lambda: _answered(inputs, options), "Correcting")
     result = question.answer()
     _headline(result, question, data.topic)
@@ -57,8 +70,8 @@ def own_data() -> None:
     view = controls.choice("View", "show", views, "methods", style="buttons", label_visibility="collapsed")
     call = inputs.call("rollup", **options)
     if view == "topics":
-        _topics(inputs, options)
-        code = inputs.code_for_topics("rollup", **options)
+        by_entity.show_table(data, by_entity.table_of(data, inputs.options | options), None)
+        code = by_entity.python(data, inputs.options | options)
     elif view == "entities":
         table = (
             result.entities
@@ -80,7 +93,8 @@ def own_data() -> None:
         code = inputs.code_for_methods("rollup", ["auto", *question.rivals], **options)
     show.method(f"Method: {TITLES.get(result.method, result.method)}. Assumed: {result.assumption}")
     show.method(
-        "Only the rows given are corrected. Positives that an earlier keyword search missed stay missed."
+        "Only the rows given are corrected. To count what an earlier keyword search missed, add a list of all the "
+        "entities under Change, and label some of them."
     )
     show.python(code)
 
@@ -91,20 +105,25 @@ def _options(inputs: Inputs) -> dict[str, Any]:
         at_least = controls.number(
             "Positive rows that make an entity count", "at_least", 1, low=1, high=MAX_AT_LEAST
         )
-        universe = controls.number(
+        listed = inputs.data.loaded.universe
+        universe = (0 if listed is None else len(listed.drop_duplicates())) or controls.number(
             "Entities in all, if some have no rows",
             "universe",
             0,
             help="They stay in the denominator. At 0, it is the entities in the data, over all topics.",
         )
-        scopes = {"rows": "Exactly these entities", "population": "What they are a sample of"}
-        scope = controls.choice("The answer is about", "about", scopes, "rows")
     return {
         "labelled": labelled,
-        "scope": scope,
+        "scope": _scope(),
         "at_least": at_least,
         "universe": universe or named_entities(inputs.data.parts),
     }
+
+
+def _scope() -> str:
+    scopes = {"rows": "Exactly these entities", "population": "What they are a sample of"}
+    with st.sidebar:
+        return controls.choice("The answer is about", "about", scopes, "rows")
 
 
 def _answered(inputs: Inputs, options: dict[str, Any]) -> Question:
@@ -119,6 +138,7 @@ def _headline(result: Rollup, question: Question, topic: str) -> None:
         "a truly positive row" if result.at_least == 1 else f"at least {result.at_least} truly positive rows"
     )
     of = f"of the {words.number(result.universe)} entities have {rule}"
+    of += ", counting only what the search found" if result.only_found else ""
     raw = f"The classifier flags {words.percent(result.raw)}."
     if result.is_range:
         show.answer(
@@ -153,23 +173,3 @@ def _methods(question: Question, part: Part) -> None:
     table["value"] = table["value"].mask([result.is_range for result in results.values()])
     with show.folded("The table"):
         show.table(table, "Methods", shares=fields[1:5])
-
-
-def _topics(inputs: Inputs, options: dict[str, Any]) -> None:
-    parts, bar = inputs.data.parts, st.empty()
-
-    def work() -> pd.DataFrame:
-        def progress(done: int, total: int) -> None:
-            bar.progress(done / total, f"Topic {done:,} of {total:,}")
-
-        return topic_table(each_topic(parts, progress, **inputs.options, **options))
-
-    table = remembered((inputs.data.key, *inputs.options.values(), *options.values()), work)
-    bar.empty()
-    show.warnings(f"{row.topic}: {row.error}" for row in table[table["error"] != ""].head(5).itertuples())
-    table = table.assign(value=table["value"].mask(table["is_range"]))
-    caption = "Where there is no point, the data gives only a range." if table["is_range"].any() else ""
-    show.figure(shares(table, "topic", "entities"), "All topics", caption=caption)
-    if inputs.data.across_topics:
-        show.remark(inputs.data.across_topics)
-    show.table(table, "All topics", shares=("raw", "value", "low", "high"))
