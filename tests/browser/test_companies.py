@@ -43,13 +43,13 @@ def test_candidates_and_a_list_become_a_table_by_topic_and_sector(visitor, tmp_p
     visitor.open("plan_labels", goal="budget", budget=450).upload(tmp_path / "candidates.csv")
     visitor.upload(tmp_path / "companies.csv", -1)
     assert "Label 450 entities, divided among the topics" in visitor.answer
-    workbook = visitor.download("Rows to label (Excel)").read_bytes()
+    workbook = visitor.download("Rows to label (Excel)")
     fill_in(workbook, tmp_path / "ann.xlsx", truth, range(260))
     fill_in(workbook, tmp_path / "bob.xlsx", truth, range(200, 450), slips=4)
     visitor.upload(tmp_path / "ann.xlsx", -1).upload(tmp_path / "bob.xlsx", -1)
     assert "they agree 93.3% of the time" in visitor.text
     fill_in(
-        visitor.download("4 disagreements to settle (Excel)").read_bytes(),
+        visitor.download("4 disagreements to settle (Excel)"),
         tmp_path / "settled.xlsx",
         truth,
         range(4),
@@ -57,7 +57,7 @@ def test_candidates_and_a_list_become_a_table_by_topic_and_sector(visitor, tmp_p
     assert "to settle" not in visitor.upload(tmp_path / "settled.xlsx", -1).text
     visitor.click("See it on the Rollup page")
     assert "of the 1,200 entities are truly positive" in visitor.answer
-    table = pd.read_csv(visitor.select("Split by", "sector").download("By topic and sector (CSV)"))
+    table = pd.read_csv(io.BytesIO(visitor.select("Split by", "sector").download("By topic and sector (CSV)")))
     known = [
         truth[row.topic].reshape(4, -1)[["Banks", "Retail", "Steel", "Oil"].index(row.sector)].mean()
         for row in table.itertuples()

@@ -76,7 +76,7 @@ def details(plan: Plan) -> None:
     if not plan.labels:
         return
     floor = f"The target's size sets a floor of {plan.in_words(plan.floor)}, which no number of labels gets under."
-    caption = f"To draw: {plan.division}. {_without(plan)}{floor}"
+    caption = f"To draw: {plan.division}. {_without(plan)}{floor if plan.floor else ''}"
     show.figure(budget_figure(plan), "The margin against the budget", caption=caption)
     if len(plan.designs) == 1:
         show.download(plan.curve, "The curve")
