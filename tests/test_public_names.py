@@ -68,7 +68,8 @@ def test_each_example_runs_as_a_user_would_copy_it(name):
 
 @pytest.mark.parametrize("name", [name for name in CALLED if not inspect.isclass(PUBLIC[name])])
 def test_options_are_spelled_out(name):
-    assert [key for key, values in options(name).items() if not values or "any text" in values] == []
+    vague = [key for key, values in options(name).items() if not values or "any text" in values]
+    assert vague == (["by"] if name == "rollup" else [])  # There it names a column.
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def time_axis(periods: Periods) -> tuple[np.ndarray, dict[str, Any]]:
     x, titles = np.array(periods.dates or periods.steps), list(map(style.text, periods.titles.values()))
     axis: dict[str, Any] = {"title": {"text": words.rows(len(x), periods.unit)}, "zeroline": False}
     if not periods.dates or periods.unit in ("month", "quarter", "year"):
-        step = math.ceil(len(x) / 8)
+        step = math.ceil(len(x) / 4)  # As many as fit on a phone.
         axis |= {"tickvals": x[::step], "ticktext": titles[::step]}
     return x, axis
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from quantlab import words
 from quantlab.arrays import FloatArray, IntArray
 from quantlab.counts import spec
 from quantlab.counts.cells import added, row_cells
@@ -18,6 +19,7 @@ from quantlab.counts.grid import cuts_with, levels
 from quantlab.errors import InputError
 from quantlab.readers.answers import Options
 from quantlab.readers.dates import are_dates, without_times
+from quantlab.readers.judges import other_judges
 from quantlab.readers.roles import Roles, roles_of
 from quantlab.readers.rows import Rows, understand, whole_numbers
 from quantlab.readers.scores import Scoring
@@ -39,6 +41,8 @@ def understand_table(table: Table, options: Options, progress: Progress | None =
     else:
         rows = _understand_long(table, roles, options, progress)
     rows.notes[1:1] = table.scan.notes
+    if options.judges is None and not roles.judges and (others := other_judges(table.head, roles)):
+        rows.notes.append(f"Not used, though it may be a further judge: {words.listed(others)}.")
     return rows
 
 

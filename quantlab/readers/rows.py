@@ -16,7 +16,7 @@ from quantlab.readers import vocabulary
 from quantlab.readers.answers import ANSWERS, EVERY_CLASS, OTHER_CLASS, ROLES, SCALES, UNCLEAR, Options
 from quantlab.readers.classes import Classes, Counted, Values, label_meaning, settle
 from quantlab.readers.dates import ORDERS, PERIODS, are_dates
-from quantlab.readers.judges import judge_outputs, other_judges, with_classes_merged
+from quantlab.readers.judges import judge_outputs, with_classes_merged
 from quantlab.readers.names import read_groups, read_names, read_split, read_topics
 from quantlab.readers.roles import Roles
 from quantlab.readers.scores import Scoring, class_scoring, meanings, score_owners, scoring_for, unscaled
@@ -110,7 +110,6 @@ def understand(table: pd.DataFrame, roles: Roles, options: Options, lines: Float
                 f"Column {name!r} has a formula with no saved value in data row {unsaved.argmax() + 1:,}. Open the "
                 "workbook in a spreadsheet program and save it, so that its formulas are worked out."
             )
-    others = other_judges(table, roles) if options.judges is None else []
     table, written_classes = with_classes_merged(table, roles, options)
     lines = np.ones(len(table)) if lines is None else lines
     if (areas := _areas(table, roles, options)) is not None:
@@ -153,8 +152,6 @@ def understand(table: pd.DataFrame, roles: Roles, options: Options, lines: Float
         rows.answers["group"] = roles.groups
     if roles.judges:
         rows.answers["judges"] = roles.judges
-    elif others:
-        rows.notes.append(f"Not used, though it may be a further judge: {words.listed(others)}.")
     return rows
 
 

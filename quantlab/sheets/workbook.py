@@ -36,6 +36,7 @@ def write_sheet(sheet: pd.DataFrame, path: str | PathLike[str]) -> None:
     Examples
     --------
     >>> from tempfile import TemporaryDirectory
+    >>> import pandas as pd
     >>> from quantlab import draw_sheet
     >>> with TemporaryDirectory() as folder:
     ...     write_sheet(draw_sheet(pd.DataFrame({"score": [0.1, 0.9] * 50}), 20), f"{folder}/to-label.xlsx")

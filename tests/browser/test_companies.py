@@ -57,7 +57,9 @@ def test_candidates_and_a_list_become_a_table_by_topic_and_sector(visitor, tmp_p
     assert "to settle" not in visitor.upload(tmp_path / "settled.xlsx", -1).text
     visitor.click("See it on the Rollup page")
     assert "of the 1,200 entities are truly positive" in visitor.answer
-    table = pd.read_csv(io.BytesIO(visitor.select("Split by", "sector").download("By topic and sector (CSV)")))
+    table = pd.read_csv(
+        io.BytesIO(visitor.select("Split by", "sector").download("By topic and sector (CSV)"))
+    )
     known = [
         truth[row.topic].reshape(4, -1)[["Banks", "Retail", "Steel", "Oil"].index(row.sector)].mean()
         for row in table.itertuples()

@@ -11,7 +11,7 @@ ROWS = Classifier(0.8, 0.1).rows(8000, 0.15, np.random.default_rng(0)).astype({"
 
 
 def fill(content, path, rows=None):
-    sheet = pd.read_csv(io.BytesIO(content))
+    sheet = pd.read_excel(io.BytesIO(content), header=1)
     assert sheet["label"].isna().all()
     sheet["label"] = pd.Series(ROWS["label"][sheet["item"]].to_numpy()).head(rows)
     sheet.sample(frac=1, random_state=0).to_csv(path, index=False, sep=";")

@@ -24,7 +24,7 @@ def test_two_logs_and_a_sheet_become_the_command_lines_difference(visitor, cli, 
     assert not visitor.upload(labels).answers
     assert expected in visitor.click(RANDOM).text
     assert expected in visitor.reload().text
-    assert expected in visitor.click("Learn").back().text
+    assert expected in visitor.click("Explore").back().text
     assert visitor.click("Tables").download("Ranking (CSV)").count(b"mockllm") == 2
     assert "mockllm" not in visitor.page.url
     assert b"mockllm/alpha is ahead of mockllm/beta" in visitor.download("Report (HTML)")

@@ -246,7 +246,7 @@ class Walk:
 
     def look_elsewhere(self):
         before = self.visitor.answers, self.page.url
-        other = self.random.choice(["Start", "Learn", "Rollup"])
+        other = self.random.choice(["Explore", "Rollup"])
         self.page.locator(".st-key-menu").get_by_text(other, exact=True).click()
         self.page.wait_for_url(lambda url: url.split("?")[0] != before[1].split("?")[0])
         assert (self.visitor.settle().back().answers, self.page.url) == before

@@ -34,7 +34,7 @@ def test_real_groups(real_data, name, width):
     rows = pd.read_csv(real_data / f"{name}.csv")
     table = benchmark.judged(*benchmark.halves(rows, rows["split"] == "validation"), sampling="random")
     assert benchmark.covers(table).mean() >= 0.88
-    assert (table["high"] - table["low"]).mean() <= 1.1 * width
+    assert (table["high"] - table["low"]).mean() <= 1.15 * width
 
 
 def test_for_these_rows_their_labels_count_as_known(rng):

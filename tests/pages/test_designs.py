@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import quantlab as ql
@@ -71,7 +70,7 @@ def test_a_design_asks_for_its_column_once_for_both_files(load, give, design, ca
     both = {"stratum": "x"} if design.role == "stratum" else {}
     sides = ql.tally(labels, **ROLES, **{design.role: "x"}), ql.tally(target, flagged="prediction", **both)
     assert gives(page, ql.estimate(*sides, sampling=design.key), capsys)
-    assert not answers(follow(page, "operating_point")) and "cannot allow for" in words_on(page)
+    assert "Lower the threshold" in answers(follow(page, "operating_point"))[0]
 
 
 def test_a_matrix_is_offered_no_design_that_needs_a_column(app):
@@ -168,9 +167,9 @@ def test_the_python_for_pasted_rows_needs_no_file(app, capsys):
     assert gives(page, ql.estimate(ql.tally(rows, **ROLES), sampling="random"), capsys)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_an_axis_of_a_few_months_marks_months():
-    table = pd.DataFrame(
-        {"group": ["2024-02-01", "2024-01-01"], "raw": 0.2, "value": 0.3, "low": 0.1, "high": 0.4}
-    )
+    rows = ql.tally(flagged=[1, 0] * 20, group=["2024-02-01"] * 20 + ["2024-01-01"] * 20)
+    table = ql.estimate_groups(ql.ConfusionMatrix(tp=90, fp=5, fn=10, tn=95), rows, sampling="separate")
     axis = shares(table).layout.xaxis
-    assert (axis.tickvals, axis.ticktext) == (("2024-01-01", "2024-02-01"), ("Jan 2024", "Feb 2024"))
+    assert axis.ticktext == ("Jan 2024", "Feb 2024") and len(axis.tickvals) == 2

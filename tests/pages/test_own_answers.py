@@ -50,15 +50,15 @@ def test_two_files_count_one_class(app, give):
 
 def test_todays_threshold_and_the_sampling_go_with_their_file(app, give):
     page = give(app("operating_point", data="file", today=0.7), FRAMES["scored_a.csv"], "a.csv")
-    assert drawn(page, "threshold")[0]["values"]["today"] == 0.7
-    assert "sampling" not in address(chosen(follow(page, "estimate"), "separate"))
+    assert drawn(chosen(page, "random"), "threshold")[0]["values"]["today"] == 0.7
+    assert "sampling" not in address(follow(page, "estimate")) and answers(page)
     assert not answers(give(page, FRAMES["scored_b.csv"], "b.csv", then="Use it instead"))
-    assert drawn(follow(page, "operating_point"), "threshold")[0]["values"]["today"] == 0.5
+    assert drawn(chosen(follow(page, "operating_point"), "random"), "threshold")[0]["values"]["today"] == 0.5
 
 
 def test_a_guess_is_called_a_guess(app, give):
     page = give(app("operating_point", data="new", prevalence="0.02,0.1"), rows := FRAMES["scored_a.csv"])
-    assert f"{words.percent(rows['label'].mean())} of them are positive" in words_on(page)
+    assert f"{words.percent(rows['label'].mean())} of them are positive" in words_on(chosen(page, "separate"))
     assert "If the true share were **6.0%**" in words_on(page)
     assert "are truly positive" not in report(page)
     assert re.search(r'<p class="answer">(.*?)</p>', report(page))[1].startswith("Set the threshold to")

@@ -27,7 +27,8 @@ def test_each_view_of_real_entities(app, view, more, tmp_path, monkeypatch, caps
     (tmp_path / "companies.csv").write_bytes(EXAMPLES["companies"].csv)
     page = app("rollup", mode="data", show=view, at_least=2)
     printed = run_snippet(page, capsys)
-    assert re.search(r"95% interval \S+ to [^)]+", answer(page))[0] in printed
+    interval = re.search(r"95% interval (\S+) to ([^)]+)", answer(page))
+    assert (" ".join(interval.groups()) if view == "topics" else interval[0]) in " ".join(printed.split())
     assert more in printed and page.get("download_button")
 
 

@@ -57,4 +57,5 @@ def test_no_width_is_given_for_a_design_that_was_not_named(app):
 
 def test_a_rough_formula_gives_way_to_a_simulation(app):
     said = words_on(app("bias_variance", view="correcting", prevalence=0.05))
-    assert int(re.search(r"Error rates start to pay at about \*\*(\d+) labels", said)[1]) < 25
+    # The formula says 36. In 40,000 simulated studies, 24 labels lose to the raw count and 30 beat it.
+    assert 24 < int(re.search(r"Error rates start to pay at about \*\*(\d+) labels", said)[1]) <= 30

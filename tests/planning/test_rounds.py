@@ -174,11 +174,13 @@ def test_whole_entities_in_rounds():
     assert (result.high - result.low) / 2 == pytest.approx(plan.margin, rel=0.3)
 
 
-def test_two_sheets_that_disagree_on_a_row_are_refused(first):
-    flipped = first.assign(label=1 - first["label"])
-    for other in (flipped, filled(ql.draw_sheet(TARGET, 5000)).assign(label=1)):
-        with pytest.raises(ql.InputError, match="different labels to the same rows: 'row"):
-            ql.read_sheet([first, other], TARGET)
+def test_rows_on_which_two_sheets_disagree_are_unsure_until_settled(first):
+    other = first.assign(label=first["label"].where(first.index >= 5, 1 - first["label"]))
+    both = ql.read_sheet([first, other], TARGET)
+    assert both.rows.unsure == len(both.disagreements) == 5
+
+
+def test_sheets_from_different_targets_are_refused(first):
     with pytest.raises(ql.InputError, match="different targets"):
         ql.read_sheet([first, ql.draw_sheet(TARGET.head(50), 5)])
 

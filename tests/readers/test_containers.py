@@ -12,7 +12,7 @@ import pytest
 
 import quantlab as ql
 from quantlab.readers import read_table, sources
-from quantlab.spreadsheets import FORMATS, to_file
+from quantlab.spreadsheets import to_file
 
 FILES = Path(__file__).parent / "files" / "containers"
 ROWS = pd.DataFrame({"label": ["yes", "no", None, "no"], "score": [0.9, 0.25, 0.5, 0.75]})
@@ -148,7 +148,7 @@ def test_a_row_with_no_label_and_no_verdict_is_a_row(text, rows):
 
 def test_blank_rows_in_any_container(length):
     rows = pd.DataFrame({"human": [1, None, None, 0] * 50, "judge": [1, None, 0, 0] * 50})
-    for ending in FORMATS:
+    for ending in [*READERS, ".md"]:
         assert len(read_table(to_file(rows, Path(f"rows{ending}")))) == 200
 
 
@@ -251,7 +251,7 @@ READERS = {
 }
 
 
-@pytest.mark.parametrize("ending", FORMATS)
+@pytest.mark.parametrize("ending", READERS)
 def test_a_file_is_what_its_name_says_and_text_stays_text(ending, tmp_path):
     table = pd.DataFrame({"group": ["=1+1", "Zürich"], "value": [0.125, np.nan], "labels": [3, 4]})
     (path := tmp_path / f"out{ending}").write_bytes(to_file(table, path))

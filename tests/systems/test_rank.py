@@ -115,7 +115,7 @@ def test_identical_systems_share_their_ranks_and_keep_some_doubt():
     found = ranking(counted(label, judge), sampling="random")
     assert found.table[["best_rank", "worst_rank"]].to_numpy().tolist() == [[1, 3]] * 3 + [[4, 4]]
     assert found.pairs["low"].iloc[0] < -0.01
-    assert "too small" in sentences.headline(found)
+    assert "they look level" in sentences.headline(found)
 
 
 def test_equal_systems_that_the_judge_treats_differently_are_seldom_parted():

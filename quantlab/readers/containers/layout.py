@@ -37,9 +37,11 @@ class Layout:
     @property
     def may_be_blank(self) -> bool:
         """Whether a row can be empty: one with no label and no output, in a table with little else."""
-        told = [vocabulary.side(name) or vocabulary.has(name, vocabulary.SCORE) for name in self.names]
-        about = any(vocabulary.has(name, vocabulary.ABOUT | vocabulary.COUNT) for name in self.names)
-        return not about and (len(self.names) <= 2 or all(told))
+        has_outer_bars = len(self.header) > 2 and not self.header[0] and not self.header[-1]
+        names = self.names[1:-1] if has_outer_bars else self.names
+        told = [vocabulary.side(name) or vocabulary.has(name, vocabulary.SCORE) for name in names]
+        about = any(vocabulary.has(name, vocabulary.ABOUT | vocabulary.COUNT) for name in names)
+        return not about and (len(names) <= 2 or all(told))
 
 
 def layout_of(head: Grid) -> Layout:

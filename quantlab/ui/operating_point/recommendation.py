@@ -26,7 +26,7 @@ from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
 from quantlab.study import scored
 from quantlab.theory import expected_matrix
-from quantlab.ui import controls, frame, number_text, settings, show, snippets
+from quantlab.ui import controls, frame, number_text, settings, show, snippets, tab
 from quantlab.ui.cache import remembered
 from quantlab.ui.data import Data
 from quantlab.ui.data_entry import questions
@@ -71,8 +71,7 @@ def ask(data: Data) -> Question:
     validation, target = data.part.by_threshold or data.part.validation, data.part.target
     if validation is None:
         raise InputError(f"There is no validation for topic {data.topic!r}.")
-    source = "" if data.own is None else "link" if data.own.from_link else "own"
-    settings.tie(("prevalence", "n"), source)
+    settings.tie(("prevalence", "n"), _whose_guess(data))
     matters = (
         is_partly_labelled(validation) or shows_a_design(validation) or settings.get("objective") == "width"
     )
@@ -105,6 +104,14 @@ def ask(data: Data) -> Question:
     options |= _ask_about_acting(objective)
     needs_target = objective == "rollup" or reweights
     return Question(validation, rows, target if needs_target else None, options)
+
+
+def _whose_guess(data: Data) -> str:
+    """What is set on the opening example carries on to the user's first data. What a link sets does not."""
+    if data.own is not None:
+        return "link" if data.own.from_link else "own"
+    has_data = any(not each.from_link for each in tab.workspace().set_aside)
+    return "example" if has_data else "own"
 
 
 def _ask_about_acting(objective: str) -> dict[str, Any]:

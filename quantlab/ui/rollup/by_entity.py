@@ -74,9 +74,9 @@ def python(data: Data, options: dict[str, Any]) -> str:
     listed = ["universe=data.universe"] if data.loaded.universe is not None else []
     listed += ["entity_labels=data.entity_labels"] if data.loaded.entity_labels else []
     given = {name: value for name, value in options.items() if not (listed and name == "universe")}
-    return (
-        f"{snippets.loading(data.files)}\nprint({snippets.call('rollup_topics', *sides, *listed, **given)})"
-    )
+    call = snippets.call("rollup_topics", *sides, *listed, **given)
+    shown = 'table.to_string(float_format="{:.1%}".format)'
+    return f"{snippets.loading(data.files)}\ntable = {call}\nprint({shown})"
 
 
 def from_entity_labels(data: Data, options: dict[str, Any]) -> None:
