@@ -47,7 +47,9 @@ def simulated(outcome, sampling):
     label = np.where(rng.random(ROWS) < chance, truth, np.nan)
     rows = {"truth": truth, "output": output, "score": score, "label": label}
     roles = {"weight": np.exp(0.7 * size), "cluster": cluster, "stratum": stratum, "probability": chance}
-    return pd.DataFrame(rows | roles | {"system": system, "entity": at * ENTITIES // ROWS})
+    groups = {"system": system, "month": [f"2025-0{each + 1}-01" for each in system]}
+    second_judge = np.where(rng.random(ROWS) < 0.3, rng.permutation(truth), truth)
+    return pd.DataFrame(rows | roles | groups | {"entity": at * ENTITIES // ROWS, "second": second_judge})
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,18 @@ class Case:
     def rows(self):
         return simulated(self.outcome, self.sampling)
 
-    def tally(self, label="label", group=None):
+    @property
+    def roles(self):
         used = [role for role in (self.extra, DESIGNS[self.sampling].role) if role]
-        kind = {"classes": {"classes": [0, 1, 2]}, "ratings": {"bounds": (0, 4)}}.get(self.outcome, {})
+        return dict.fromkeys(("weight", "cluster", "stratum"), False) | {role: role for role in used}
+
+    @property
+    def kind(self):
+        return {"classes": {"classes": [0, 1, 2]}, "ratings": {"bounds": (0, 4)}}.get(self.outcome, {})
+
+    def tally(self, label="label", group=None):
         output = {"flagged" if self.outcome == "classes" else "score": "score"}
-        roles = dict.fromkeys(("weight", "cluster", "stratum"), False) | {role: role for role in used}
-        return ql.tally(self.rows, label=label, group=group, **output, **roles, **kind)
+        return ql.tally(self.rows, label=label, group=group, **output, **self.roles, **self.kind)
 
     @property
     def design(self):
@@ -112,6 +120,31 @@ def evaluate(case):
     return table[table["metric"] == "accuracy"], case.mean(case.rows["truth"] == case.rows["output"])
 
 
+def regress(case):
+    """A class is explained as one against the rest."""
+    rows, options = case.rows, case.design | case.roles | {"confidence_level": LEVEL}
+    positive = {"positive": 2} if case.outcome == "classes" else {}
+    table = ql.regress(rows, y="label", x=["system"], predicted={"label": "score"}, **positive, **options)
+    truth = rows["truth"] == 2 if positive else rows["truth"]
+    weight = np.sqrt(rows["weight"]) if case.extra == "weight" else None
+    return table, np.polyfit(rows["system"], truth.astype(float), 1, w=weight)[::-1]
+
+
+def compare_judges(case):
+    options = case.design | case.roles | case.kind | {"confidence_level": LEVEL}
+    table = ql.compare_judges(case.rows, judges=["score", "second"], label="label", **options)
+    return table, case.mean(case.rows["truth"])
+
+
+def trend(case):
+    slope = np.polyfit(np.arange(SYSTEMS), case.by_system(), 1)[0]
+    return case.run(ql.trend, "month"), slope * (SYSTEMS - 1)
+
+
+def monitor(case):
+    return case.run(ql.monitor, "month"), case.by_system()
+
+
 def rollup(case):
     result = case.run(ql.rollup, "entity", labelled="rows")
     return result, case.rows.groupby("entity")["truth"].max().mean()
@@ -138,6 +171,10 @@ ANALYSES = (
     rank,
     estimate_classes,
     evaluate,
+    regress,
+    compare_judges,
+    trend,
+    monitor,
     rollup,
     choose_threshold,
     compare_methods,

@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 import quantlab as ql
 from benchmarks.common import print_table, real_data, run_parts
 from benchmarks.rollup import rows, scored, shown
-from quantlab.simulation.rollup import Scenario
+from quantlab.simulation.companies import Scenario
 
 COMPANIES, LABELS = 2000, 200
 

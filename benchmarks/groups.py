@@ -15,7 +15,7 @@ import pandas as pd
 import quantlab as ql
 from benchmarks import literal
 from benchmarks.common import ROOT, best_time, print_table, real_data, run_parts
-from quantlab.simulation.groups import Groups
+from benchmarks.simulated_groups import Groups
 
 PROTOTYPE_WIDTHS = {
     "semeval_topics": 0.61,

@@ -15,17 +15,17 @@ from benchmarks.common import best_time, print_table, real_data, run_parts
 from quantlab.methods.registry import COMPARED, METHODS
 from quantlab.simulation.classifier import Classifier
 from quantlab.simulation.experiments.compare import compare_methods
-from quantlab.simulation.experiments.data import Groups
-from quantlab.simulation.experiments.samples import THRESHOLDS
-from quantlab.simulation.experiments.scores import standings, title
+from quantlab.simulation.experiments.equal_groups import EqualGroups
+from quantlab.simulation.experiments.resampling import THRESHOLDS
+from quantlab.simulation.experiments.scoring import standings, title
 
 PAPER = list(literal.STATISTICS)
 REPEATS = 20
 SCENARIOS = {
-    "groups like the labelled rows": Groups(),
-    "the same, 1,000 rows a group and 200 labels": Groups(rows=1000, labels=200),
-    "shares differ (ρ = 0.2)": Groups(correlation=0.2),
-    "shares and errors differ": Groups(correlation=0.2, drift=0.4),
+    "groups like the labelled rows": EqualGroups(),
+    "the same, 1,000 rows a group and 200 labels": EqualGroups(rows=1000, labels=200),
+    "shares differ (ρ = 0.2)": EqualGroups(correlation=0.2),
+    "shares and errors differ": EqualGroups(correlation=0.2, drift=0.4),
 }
 REAL = ("semeval_topics", "review_sentences", "econ_headlines_weekly", "llm_judge_relevance")
 
@@ -41,7 +41,7 @@ def cpu(work, repeats):
 
 def cost_by_rows():
     rng, classifier = np.random.default_rng(0), Classifier(0.8, 0.15)
-    validation, _ = sides(Groups().draw(rng))
+    validation, _ = sides(EqualGroups().draw(rng))
     small, large = (ql.tally(classifier.rows(size, 0.3, rng), score="score") for size in (10**3, 10**6))
 
     def seconds(method, target):
@@ -67,7 +67,7 @@ def literal_sweep(rows):
 
 
 def sweep():
-    rows = Groups().draw(np.random.default_rng(0))
+    rows = EqualGroups().draw(np.random.default_rng(0))
     validation, target = sides(rows)
 
     def seconds(methods):
@@ -120,7 +120,7 @@ def simulated():
 def shift():
     tables = [
         compare_methods(
-            *sides(Groups().draw(np.random.default_rng(seed))),
+            *sides(EqualGroups().draw(np.random.default_rng(seed))),
             sampling="random",
             experiment="prevalence",
             rng=seed,

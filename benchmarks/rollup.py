@@ -16,7 +16,7 @@ from scipy.special import expit, roots_hermitenorm
 import quantlab as ql
 from benchmarks.common import best_time, print_table, real_data, run_parts
 from quantlab.simulation.classifier import Classifier
-from quantlab.simulation.rollup import Scenario
+from quantlab.simulation.companies import Scenario
 
 CLASSIFIER = Classifier(tpr=0.85, fpr=0.02)
 KINDS = ("independent", "beta", "zero-inflated", "logit-normal")

@@ -20,7 +20,7 @@ from quantlab.planning.assumptions import ORDINARY, expected_labels
 from quantlab.planning.forecast import Forecast
 from quantlab.planning.goals import Goal, next_round
 from quantlab.planning.proposal import best_option
-from quantlab.planning.request import Request
+from quantlab.planning.request import PlanRequest
 from quantlab.planning.strata import samplings_for
 from quantlab.simulation.classifier import Classifier
 
@@ -103,7 +103,7 @@ class Labelling:
 
     def best(self, goal):
         design = self.design | {"threshold": None}
-        request = Request(validation=self.tally, target=self.tally, design=design, so_far=True, goal=goal)
+        request = PlanRequest(validation=self.tally, target=self.tally, design=design, so_far=True, goal=goal)
         return best_option(Forecast(request, expected_labels(request)), samplings_for(request))
 
     def go_on(self, goal, advised):

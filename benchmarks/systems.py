@@ -14,9 +14,9 @@ from scipy import stats
 
 import quantlab as ql
 from benchmarks.common import print_table, real_data, run_parts
+from quantlab.analyses.ranks.possible_ranks import pair_positions
 from quantlab.analyses.ranks.ranking import ranking
 from quantlab.analyses.ranks.settling import needed
-from quantlab.analyses.ranks.simultaneous import pair_positions
 
 
 def wide(table, prompt, *columns):

@@ -8,9 +8,9 @@ import streamlit as st
 from quantlab.methods.registry import METHODS, methods_for
 from quantlab.study import MAX_REPLICATES, REPLICATES
 from quantlab.ui import controls, frame, show
-from quantlab.ui.design import ask_drift, ask_size, design_panel
+from quantlab.ui.design_questions import ask_drift, ask_size, design_panel
 from quantlab.ui.estimate import overall
-from quantlab.ui.estimate.view import Question, all_views
+from quantlab.ui.estimate.view import EstimateSettings, all_views
 from quantlab.ui.panel import data_panel
 
 with frame.page("estimate"):
@@ -30,7 +30,7 @@ with frame.page("estimate"):
             )
         size, unit = (None, "") if rated else ask_size(inputs.data)
         drift = None if rated else ask_drift()
-    question = Question(inputs, method, replicates, size, unit, drift, top=st.container())
+    question = EstimateSettings(inputs, method, replicates, size, unit, drift, top=st.container())
 
     views = {view.key: view for view in all_views() if view.applies(inputs)}
     titles = {key: view.title for key, view in views.items()}

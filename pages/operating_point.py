@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from quantlab.analyses.thresholds.comparison import rivals
-from quantlab.analyses.thresholds.result import advice
+from quantlab.analyses.thresholds.operating_point import advice
 from quantlab.plots import thresholds as plots
 from quantlab.ui import controls, show
 from quantlab.ui.frame import page

@@ -2,10 +2,10 @@
 
 from quantlab.ui import show
 from quantlab.ui.frame import page
-from quantlab.ui.plan_labels import answer, next_sheet, question
+from quantlab.ui.plan_labels import answer, next_sheet, plan_arguments
 
 with page("plan_labels"):
-    request = question.ask()
+    request = plan_arguments.ask()
     if request.filled:
         answer.so_far(request.filled)
     plan = request.plan()

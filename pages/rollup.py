@@ -5,7 +5,7 @@ import streamlit as st
 from quantlab.ui import controls, show, tab
 from quantlab.ui.frame import page
 from quantlab.ui.rollup.own_data import own_data
-from quantlab.ui.rollup.simulated import simulation
+from quantlab.ui.rollup.simulation import simulation
 
 MODES = {"simulate": "Simulate", "data": "Count real entities"}
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from quantlab import words
 from quantlab.arrays import checked, checked_level, checked_number, common_shape
 from quantlab.counts import UNLABELLED, ConfusionMatrix, Counts, Tally, aligned, as_tally
-from quantlab.counts.classes import in_order, of_sizes
+from quantlab.counts.class_tallies import in_order, of_sizes
 from quantlab.designs import find_design
 from quantlab.designs.design import Design, column
 from quantlab.errors import AmbiguousInput, InputError

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import pandas as pd
 
-from quantlab.analyses.thresholds.result import OperatingPoint
+from quantlab.analyses.thresholds.operating_point import OperatingPoint
 from quantlab.errors import InputError
-from quantlab.planning.result import Plan
+from quantlab.planning.plan_result import Plan
 from quantlab.readers.saving import write_file
-from quantlab.results.share import Difference, Estimate
+from quantlab.results.value_types import Difference, Estimate
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go

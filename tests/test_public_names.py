@@ -8,7 +8,7 @@ import typing
 import pytest
 
 import quantlab as ql
-from quantlab.analyses.rollups import question
+from quantlab.analyses.rollups import from_rows
 from quantlab.analyses.thresholds.objectives import OBJECTIVES
 from quantlab.designs import DESIGNS
 from quantlab.methods.registry import METHODS
@@ -78,8 +78,8 @@ def test_options_are_spelled_out(name):
         ("estimate", "method", METHODS),
         ("estimate", "sampling", DESIGNS),
         ("estimate", "scope", SCOPES),
-        ("rollup", "method", question.METHODS),
-        ("rollup", "labelled", question.LABELLED),
+        ("rollup", "method", from_rows.METHODS),
+        ("rollup", "labelled", from_rows.LABELLED),
         ("choose_threshold", "objective", OBJECTIVES),
         ("compare_methods", "experiment", EXPERIMENTS),
         ("plan_labels", "question", QUESTIONS),

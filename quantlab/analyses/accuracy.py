@@ -16,7 +16,7 @@ from quantlab.engine.metrics import METRICS
 from quantlab.errors import InputError
 from quantlab.gathering import Sizes, gather
 from quantlab.results.joint import Fit
-from quantlab.results.tables import fitted_columns, table_by_group, warned
+from quantlab.results.result_tables import fitted_columns, table_by_group, warned
 from quantlab.study import Scope, Study, Target, Validation
 
 MOST_METRICS = 200_000

@@ -7,13 +7,13 @@ import pandas as pd
 
 from quantlab.arrays import FloatArray, checked_number, generator, ratio
 from quantlab.counts import Tally
-from quantlab.counts.classes import class_matrix
+from quantlab.counts.class_tallies import class_matrix
 from quantlab.designs import Sampling
 from quantlab.engine.representative import domains_of, label_weights
 from quantlab.errors import InputError
 from quantlab.gathering import Sizes, gather
 from quantlab.methods.registry import fit_study
-from quantlab.results.tables import fitted_columns, table_by_group, warned
+from quantlab.results.result_tables import fitted_columns, table_by_group, warned
 from quantlab.study import Scope, Study
 
 MOST_SHARES = 200_000

@@ -21,7 +21,7 @@ from quantlab.engine.clusters import drawn_together
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.gathering import gather, groups_as_clusters
 from quantlab.methods.registry import MethodName, find_method, fit_study
-from quantlab.results.share import Difference
+from quantlab.results.value_types import Difference
 from quantlab.study import MAX_DRIFT, REPLICATES, Scope, Study, Target, Validation
 
 _PAIR = pd.Index(["the first target", "the other target"])

@@ -13,7 +13,7 @@ from quantlab.errors import InputError
 from quantlab.gathering import gather
 from quantlab.methods.registry import MethodName, fit_study
 from quantlab.results.joint import Fit
-from quantlab.results.tables import fitted_columns, label_counts, result_table, warned
+from quantlab.results.result_tables import fitted_columns, label_counts, result_table, warned
 from quantlab.study import REPLICATES, Scope, Study, Target, Validation
 
 

@@ -12,7 +12,7 @@ from quantlab import words
 from quantlab.analyses.share import raw_value
 from quantlab.arrays import generator, ratio
 from quantlab.counts import Tally, tally
-from quantlab.counts.judges import only_judges, outputs_of
+from quantlab.counts.judge_keys import only_judges, outputs_of
 from quantlab.counts.spec import JUDGES
 from quantlab.designs import Sampling
 from quantlab.designs.by_stratum import ByStratum
@@ -20,7 +20,7 @@ from quantlab.engine.auto import default_fit
 from quantlab.errors import InputError
 from quantlab.gathering import gather
 from quantlab.results.joint import Fit, joined
-from quantlab.results.tables import fitted_columns, result_table, warned
+from quantlab.results.result_tables import fitted_columns, result_table, warned
 from quantlab.study import Scope, Study
 
 TOGETHER = "all together"

@@ -5,9 +5,9 @@ import math
 from quantlab import words
 from quantlab.counts import NO_OUTPUT, UNSURE, ConfusionMatrix
 from quantlab.engine.carried import inverted
-from quantlab.engine.carried.mixture import Mixture, check_mixture
-from quantlab.engine.carried.sides import by_verdicts
-from quantlab.engine.classes import with_all_classes
+from quantlab.engine.carried.by_true_class import by_verdicts
+from quantlab.engine.carried.score_mixture import ScoreMixture, check_mixture
+from quantlab.engine.class_against_rest import with_all_classes
 from quantlab.engine.representative import representative_matrix, unlabelled_share
 from quantlab.study import Study
 
@@ -21,7 +21,7 @@ def labelled_rates(study: Study) -> ConfusionMatrix | None:
     return None if unlabelled_share(judged).any() or math.isnan(matrix.tpr + matrix.fpr) else matrix
 
 
-def mixture_of(study: Study) -> Mixture | None:
+def mixture_of(study: Study) -> ScoreMixture | None:
     """The check whether the target's scores are a mixture of the labelled classes', where the study allows it."""
     judged = study.with_output
     if judged.outcome != "share" or judged.scores is None:

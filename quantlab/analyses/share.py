@@ -10,7 +10,7 @@ from quantlab.counts import NO_OUTPUT
 from quantlab.designs import Sampling
 from quantlab.gathering import gather
 from quantlab.methods.registry import MethodName, fit_study
-from quantlab.results.share import Estimate, as_estimate
+from quantlab.results.value_types import Estimate, as_estimate
 from quantlab.study import REPLICATES, Scope, Study, Target, Validation
 
 

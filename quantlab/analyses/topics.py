@@ -9,7 +9,7 @@ import pandas as pd
 from quantlab.analyses.share import estimate
 from quantlab.counts.parts import Part, sides
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.results.share import Estimate
+from quantlab.results.value_types import Estimate
 
 APART = "Each topic or class is counted against the rest, so the shares need not sum to 100%."
 

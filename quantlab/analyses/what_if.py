@@ -7,8 +7,8 @@ import numpy as np
 from quantlab import theory, words
 from quantlab.arrays import FloatArray, generator
 from quantlab.engine.carried import inverted
+from quantlab.engine.carried.by_true_class import by_verdicts
 from quantlab.engine.carried.rates import rates_and_sizes
-from quantlab.engine.carried.sides import by_verdicts
 from quantlab.intervals import Interval, share_interval
 from quantlab.methods.registry import fit_study
 from quantlab.study import Study

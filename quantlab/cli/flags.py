@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from quantlab.cli.output import add_json, add_report, flag
-from quantlab.cli.sheets import add_sheet_flags
+from quantlab.cli.sheet_arguments import add_sheet_flags
 from quantlab.errors import AmbiguousInput
 from quantlab.readers import ANSWERS
 from quantlab.study import REPLICATES, SAMPLINGS, SCOPES

@@ -11,8 +11,8 @@ from quantlab import words
 from quantlab.cli.output import say
 from quantlab.errors import InputError
 from quantlab.intervals import Interval
-from quantlab.results.share import Difference, Estimate, shown
 from quantlab.results.simultaneous import simultaneous
+from quantlab.results.value_types import Difference, Estimate, shown
 
 PASSED, FAILED, UNDECIDED = 0, 1, 3
 

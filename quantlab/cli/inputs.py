@@ -11,13 +11,13 @@ from quantlab.analyses.thresholds.rules import rule_if_needed
 from quantlab.cli.flags import LIKE_A_PATH, exists
 from quantlab.cli.output import say, spare_inputs, warn
 from quantlab.cli.progress import progress_bar
-from quantlab.cli.sheets import after_sheets, sheet_answers, take_design
+from quantlab.cli.sheet_arguments import after_sheets, sheet_answers, take_design
 from quantlab.counts import Counts, Tally
 from quantlab.counts.parts import Part, single
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.loading import File, Loaded, kind_of
 from quantlab.loading import load as load_files
-from quantlab.loading.files import Purpose
+from quantlab.loading.given_files import Purpose
 from quantlab.loading.loader import NoLabels
 from quantlab.readers import ANSWERS, Reading
 from quantlab.readers.files import SHEET_MARK

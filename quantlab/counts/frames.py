@@ -14,9 +14,9 @@ from quantlab.arrays import checked
 from quantlab.counts.columns import DESIGN_ROLES, Columns, Combine
 from quantlab.counts.design_columns import ask_about_design, candidates
 from quantlab.counts.grid import cuts_with
-from quantlab.counts.judges import led_by_first_judge
+from quantlab.counts.in_memory import codes, count_rows
+from quantlab.counts.judge_keys import led_by_first_judge
 from quantlab.counts.positive import as_yes_and_no
-from quantlab.counts.rows import codes, count_rows
 from quantlab.counts.tallies import Tally
 from quantlab.errors import InputError
 

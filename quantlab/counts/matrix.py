@@ -21,7 +21,7 @@ ENDLESS = 1e14
 
 
 @dataclass(frozen=True, eq=False)
-class _Cells:
+class _NamedCounts:
     """Named counts that are checked, broadcast against each other and compared by value."""
 
     __slots__ = ("__dict__", "_about")  # Apart from the cells, so that `vars` of a matrix is those alone.
@@ -75,7 +75,7 @@ class _Cells:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class ConfusionMatrix(_Cells):
+class ConfusionMatrix(_NamedCounts):
     """Labelled rows by truth and verdict. Cells may be fractional, and arrays broadcast.
 
     It gives the rates `tpr`, `fpr`, `ppv`, `npv` and `prevalence`. A rate with no rows behind it is NaN. If you
@@ -223,7 +223,7 @@ class ExactRates(ConfusionMatrix):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Counts(_Cells):
+class Counts(_NamedCounts):
     """How many rows were flagged, of how many. Give arrays to have one entry for each group or entity.
 
     Parameters

@@ -8,10 +8,10 @@ import numpy as np
 
 from quantlab import words
 from quantlab.diagnostics import Code, Diagnostic, found
-from quantlab.engine.carried.metrics import carried_metrics
-from quantlab.engine.classes import as_two_classes, as_yes_or_no, with_all_classes
+from quantlab.engine.carried.carried_metrics import carried_metrics
+from quantlab.engine.class_against_rest import as_two_classes, as_yes_or_no, with_all_classes
 from quantlab.engine.contradictions import ask_about_strata, unless_not_random
-from quantlab.engine.drawn.metrics import drawn_metrics
+from quantlab.engine.drawn.drawn_metrics import drawn_metrics
 from quantlab.engine.equations import fit_equation
 from quantlab.engine.explanations import explanations
 from quantlab.engine.groups import fit_groups

@@ -12,7 +12,7 @@ from quantlab.designs.design import column
 from quantlab.designs.separate import Separate
 from quantlab.diagnostics import Code, Diagnostic, found
 from quantlab.engine.carried import inverted
-from quantlab.engine.carried.sides import by_verdicts
+from quantlab.engine.carried.by_true_class import by_verdicts
 from quantlab.engine.clusters import design_effects, drawn_together, labelled_units
 from quantlab.engine.indexing import numbered, own_total, totals
 from quantlab.engine.representative import domains_of, strata_of

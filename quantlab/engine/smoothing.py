@@ -21,7 +21,7 @@ _DEPARTURES = np.array([0.0, 0.5, 1.0, 2.0, 4.0])
 """Both in units of a typical mean's standard error."""
 
 
-class Curve(NamedTuple):
+class SmoothCurve(NamedTuple):
     """An entry for each period."""
 
     value: FloatArray
@@ -36,7 +36,7 @@ def cosines(time: FloatArray, most: int) -> FloatArray:
     return np.asarray(np.cos(np.pi * np.outer(time, np.arange(1, most + 1))))
 
 
-def smooth(steps: FloatArray, run: IntArray, means: FloatArray, variances: FloatArray) -> Curve:
+def smooth(steps: FloatArray, run: IntArray, means: FloatArray, variances: FloatArray) -> SmoothCurve:
     """From each period's time and `run`, and each run's mean. Periods in run −1 have not been seen."""
     time, unit, centre = steps / steps[-1], np.sqrt(np.median(variances)), means.mean()
     frequency = np.arange(1, min(steps[-1], _MOST_COSINES) + 1)
@@ -59,6 +59,6 @@ def smooth(steps: FloatArray, run: IntArray, means: FloatArray, variances: Float
         fits.append((coefficients, covariance + np.outer(coefficients, coefficients), departure**2))
     mean, square, own = (np.tensordot(softmax(logs), np.array(each), 1) for each in zip(*fits, strict=True))
     values, vectors = np.linalg.eigh(square - np.outer(mean, mean))
-    return Curve(
+    return SmoothCurve(
         centre + unit * basis @ mean, unit * basis @ vectors * np.sqrt(values.clip(0)), float(unit**2 * own)
     )

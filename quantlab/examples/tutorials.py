@@ -9,7 +9,7 @@ import pandas as pd
 from quantlab.examples import EXAMPLES, refusals, simulated
 
 
-class File(NamedTuple):
+class TutorialFile(NamedTuple):
     about: str
     """What it holds, with its credit."""
     content: Callable[[], bytes]
@@ -30,21 +30,23 @@ def _partly_labelled(example: str, **names: str) -> bytes:
 
 
 FILES = {
-    "editorials.csv": File(
+    "editorials.csv": TutorialFile(
         EXAMPLES["editorials"].about,
         lambda: _csv(_rows("editorials")[["score", "label"]].reset_index(names="id")),
     ),
-    "judge.csv": File(
+    "judge.csv": TutorialFile(
         EXAMPLES["judge"].about, lambda: _partly_labelled("judge", flagged="judge", label="human")
     ),
-    "politeness.csv": File(EXAMPLES["politeness"].about, lambda: EXAMPLES["politeness"].csv or b""),
-    "villages.csv": File(
+    "politeness.csv": TutorialFile(EXAMPLES["politeness"].about, lambda: EXAMPLES["politeness"].csv or b""),
+    "villages.csv": TutorialFile(
         "Simulated test results and survey weights for 1,200 people in 40 villages.", simulated.villages
     ),
-    "land-cover.csv": File(EXAMPLES["land-cover"].about, lambda: EXAMPLES["land-cover"].csv or b""),
-    "months.csv": File(EXAMPLES["months"].about, lambda: _partly_labelled("months", group="month")),
-    "refusals.csv": File(f"{refusals.ABOUT} The labels of 100 prompts are kept.", lambda: refusals.csv(100)),
-    "companies.csv": File(
+    "land-cover.csv": TutorialFile(EXAMPLES["land-cover"].about, lambda: EXAMPLES["land-cover"].csv or b""),
+    "months.csv": TutorialFile(EXAMPLES["months"].about, lambda: _partly_labelled("months", group="month")),
+    "refusals.csv": TutorialFile(
+        f"{refusals.ABOUT} The labels of 100 prompts are kept.", lambda: refusals.csv(100)
+    ),
+    "companies.csv": TutorialFile(
         EXAMPLES["companies"].about, lambda: _partly_labelled("companies", group="company")
     ),
 }

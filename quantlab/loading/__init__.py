@@ -1,6 +1,6 @@
 """From users' files to the two sides of a study. The commands and the pages read files through `load` alone."""
 
-from quantlab.loading.files import File, kind_of
+from quantlab.loading.given_files import File, kind_of
 from quantlab.loading.loaded import FileReport, Loaded, rows_of
 from quantlab.loading.loader import load, try_load
 

@@ -8,9 +8,9 @@ from quantlab import words
 from quantlab.counts import Tally
 from quantlab.counts.parts import Part, single
 from quantlab.errors import InputError
-from quantlab.loading.files import Opened
+from quantlab.loading.combining import Side, total
+from quantlab.loading.given_files import Opened
 from quantlab.loading.loaded import Loaded
-from quantlab.loading.sides import Side, total
 from quantlab.readers.reading import Reading
 from quantlab.sheets import dated_labels, own_day, read_sheet, rounds_of
 

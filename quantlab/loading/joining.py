@@ -9,7 +9,7 @@ from quantlab import words
 from quantlab.counts.design_columns import role_named
 from quantlab.counts.names import plain
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.loading.files import Opened, reading_options
+from quantlab.loading.given_files import Opened, reading_options
 from quantlab.readers import vocabulary
 from quantlab.readers.answers import DOUBLED, Options
 from quantlab.readers.assembled import Assembled

@@ -10,8 +10,8 @@ import pandas as pd
 from quantlab.counts import ConfusionMatrix, Counts, Tally
 from quantlab.counts.parts import Part, single
 from quantlab.errors import InputError
-from quantlab.loading.files import File, Kind, Opened, Purpose
-from quantlab.loading.frames import TypedRows, typed_file, typed_sheets
+from quantlab.loading.given_files import File, Kind, Opened, Purpose
+from quantlab.loading.regression_frame import TypedRows, typed_file, typed_sheets
 from quantlab.readers.answers import ROLES
 from quantlab.readers.files import roles_so_far
 from quantlab.readers.reading import Reading

@@ -5,7 +5,9 @@ from contextlib import nullcontext
 from typing import Any
 
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.loading.files import (
+from quantlab.loading.combining import ProgressBar, Side
+from quantlab.loading.filled_sheets import drawn_with, exports_among, from_sheets
+from quantlab.loading.given_files import (
     Opened,
     given_files,
     identity,
@@ -14,9 +16,7 @@ from quantlab.loading.files import (
     settle_purposes,
 )
 from quantlab.loading.loaded import Loaded
-from quantlab.loading.matching import OF_THE_LABELS, has_validation, paired, read_to_match
-from quantlab.loading.sheets import drawn_with, exports_among, from_sheets
-from quantlab.loading.sides import ProgressBar, Side
+from quantlab.loading.same_class import OF_THE_LABELS, has_validation, paired, read_to_match
 from quantlab.loading.universe import from_universe, read_universe
 from quantlab.readers.answers import ANSWERS, EVERY_CLASS, checked_answers
 from quantlab.readers.files import roles_so_far

@@ -7,20 +7,20 @@ from typing import Any
 import pandas as pd
 
 from quantlab import words
-from quantlab.analyses.rollups.labelled import described
-from quantlab.analyses.rollups.overall import named_rows
+from quantlab.analyses.rollups.entity_share import named_rows
+from quantlab.analyses.rollups.from_entity_labels import described
 from quantlab.analyses.rollups.roster import roster_of
 from quantlab.counts.parts import Part
 from quantlab.designs import DESIGNS
 from quantlab.errors import AmbiguousInput, InputError
-from quantlab.loading.files import (
+from quantlab.loading.combining import Side
+from quantlab.loading.filled_sheets import OF_A_SHEET, ONLY_THE_SHEET, from_sheets
+from quantlab.loading.given_files import (
     File,
     Opened,
     reading_options,
 )
 from quantlab.loading.loaded import Loaded
-from quantlab.loading.sheets import OF_A_SHEET, ONLY_THE_SHEET, from_sheets
-from quantlab.loading.sides import Side
 from quantlab.readers import vocabulary
 from quantlab.readers.answers import ROLES
 from quantlab.readers.files import read_table

@@ -11,9 +11,9 @@ from scipy.special import log_softmax, softmax
 
 from quantlab.arrays import FloatArray, IntArray
 from quantlab.engine.carried import carried_share
+from quantlab.engine.carried.by_true_class import sides_of
 from quantlab.engine.carried.outputs import Outputs
 from quantlab.engine.carried.probabilities import has_probabilities, mean_chances
-from quantlab.engine.carried.sides import sides_of
 from quantlab.errors import InputError
 from quantlab.intervals import Interval
 from quantlab.results.joint import Fit, Widened

@@ -7,7 +7,7 @@ from quantlab.counts import ConfusionMatrix, Counts
 from quantlab.designs.separate import Separate
 from quantlab.diagnostics import Code, found
 from quantlab.engine.carried import doubts_about_rates, share_from
-from quantlab.engine.carried.sides import by_verdicts
+from quantlab.engine.carried.by_true_class import by_verdicts
 from quantlab.errors import InputError
 from quantlab.intervals import Interval, z_value
 from quantlab.results.joint import Fit, Limits

@@ -7,7 +7,7 @@ import numpy as np
 from quantlab.arrays import FloatArray, IntArray, ratio
 from quantlab.diagnostics import Code, Diagnostic, found
 from quantlab.engine.carried import share_from
-from quantlab.engine.carried.sides import sides_of
+from quantlab.engine.carried.by_true_class import sides_of
 from quantlab.engine.representative import scored_sides
 from quantlab.engine.score_curve import score_levels
 from quantlab.intervals import Interval

@@ -10,7 +10,7 @@ from quantlab.counts import NO_OUTPUT, Tally
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.planning.expected import Expected, by_level
 from quantlab.planning.log_odds import from_rates, from_scores, rates_at
-from quantlab.planning.request import PILOT_OR_GUESS, Request
+from quantlab.planning.request import PILOT_OR_GUESS, PlanRequest
 from quantlab.study import Study
 from quantlab.theory import corrected_share
 
@@ -27,7 +27,7 @@ RATING_SPREAD = 0.2
 """The assumed standard deviation of a rating around the judge's, and that of the judge's, as parts of the scale."""
 
 
-def expected_labels(request: Request) -> Expected:
+def expected_labels(request: PlanRequest) -> Expected:
     """What the request's pilot or guess says of the target's labels."""
     cells, pilot = by_level(request.target), request.pilot
     labelled = pilot.validation.labelled if pilot else None
@@ -40,7 +40,7 @@ def expected_labels(request: Request) -> Expected:
     return _from_pilot(cells, pilot, request) if pilot else _from_guess(cells, request)
 
 
-def somewhat_worse(request: Request, expected: Expected) -> tuple[float, float, Expected]:
+def somewhat_worse(request: PlanRequest, expected: Expected) -> tuple[float, float, Expected]:
     """Lower rates than the guessed ones that flag as many rows, and the labels to expect from them."""
     assert request.tpr is not None and request.fpr is not None
     tpr, fpr, p, cells = request.tpr, request.fpr, expected.prevalence, expected.cells
@@ -62,7 +62,7 @@ def _raw_share(cells: Tally, threshold: float) -> float:
     return float((share * cells.total + 0.5) / (cells.total + 1))
 
 
-def _from_guess(cells: Tally, request: Request) -> Expected:
+def _from_guess(cells: Tally, request: PlanRequest) -> Expected:
     tpr, fpr, scored, cut = request.tpr, request.fpr, cells.with_output, request.cut
     if tpr is None or fpr is None:
         raise InputError(PILOT_OR_GUESS)
@@ -83,7 +83,7 @@ def _from_guess(cells: Tally, request: Request) -> Expected:
     return replace(_shares(cells, chance, prevalence), warnings=(warning,))
 
 
-def _from_pilot(cells: Tally, pilot: Study, request: Request) -> Expected:
+def _from_pilot(cells: Tally, pilot: Study, request: PlanRequest) -> Expected:
     matrix, scored, warnings = pilot.matrix, cells.with_output, []
     rarer, kind = min((matrix.positives, "positive"), (matrix.negatives, "negative"))
     if not rarer and not request.so_far:

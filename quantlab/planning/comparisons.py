@@ -9,12 +9,12 @@ from quantlab.intervals import share_interval
 from quantlab.planning.allocation import Room, deviations
 from quantlab.planning.expected import Expected
 from quantlab.planning.log_odds import rates_at
-from quantlab.planning.request import Request
+from quantlab.planning.request import PlanRequest
 
 RUNS = 200
 
 
-def labels_alone(request: Request, expected: Expected, budget: int) -> tuple[tuple[int, ...], float]:
+def labels_alone(request: PlanRequest, expected: Expected, budget: int) -> tuple[tuple[int, ...], float]:
     """A random sample with no classifier, and its margin."""
     size = budget + (request.target.labels if request.so_far and not request.drawn_so_far.reweights else 0)
     margin = share_interval(expected.prevalence * size, size, request.confidence_level).width / 2
@@ -22,7 +22,7 @@ def labels_alone(request: Request, expected: Expected, budget: int) -> tuple[tup
     return (budget,), float(margin * np.sqrt(unlabelled))
 
 
-def by_true_class(request: Request, expected: Expected, budget: int) -> tuple[tuple[int, ...], float]:
+def by_true_class(request: PlanRequest, expected: Expected, budget: int) -> tuple[tuple[int, ...], float]:
     """How many true negatives and true positives to label on other data, and the margin that they give.
 
     Such an interval often runs into 0 or 1, where its width at the expected counts is not its mean width. So the

@@ -20,7 +20,7 @@ from quantlab.planning.allocation import Room, best_bands, deviations, evened_ou
 from quantlab.planning.comparisons import by_true_class, labels_alone
 from quantlab.planning.expected import Expected, by_level
 from quantlab.planning.goals import BUDGETS, FEWEST, MOST
-from quantlab.planning.request import Request
+from quantlab.planning.request import PlanRequest
 from quantlab.planning.strata import Strata, free_clusters, strata_of
 from quantlab.sheets import weighted_chances
 
@@ -49,7 +49,7 @@ class Option:
 class Forecast:
     """The options for one request, if the labels turn out as `expected`. A budget is the labels to add."""
 
-    request: Request
+    request: PlanRequest
     expected: Expected
     _options: dict[tuple[str, int], Option] = field(default_factory=dict, init=False)
     _strata: dict[tuple[str, tuple[float, ...] | None], Strata] = field(default_factory=dict, init=False)

@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from quantlab import words
-from quantlab.analyses.rollups.question import LABELLED
-from quantlab.analyses.rollups.whole import entity_tally
+from quantlab.analyses.rollups.from_rows import LABELLED
+from quantlab.analyses.rollups.from_whole_entities import entity_tally
 from quantlab.arrays import checked_number
 from quantlab.counts import ConfusionMatrix, Counts, Tally, as_tally
 from quantlab.designs import DESIGNS, Sampling, find_design
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.gathering import checked_bands
 from quantlab.planning.goals import FEWEST, Goal, next_round
+from quantlab.planning.plan_result import Plan
 from quantlab.planning.proposal import propose
-from quantlab.planning.request import PILOT_OR_GUESS, QUESTIONS, Question, Request
-from quantlab.planning.result import Plan
+from quantlab.planning.request import PILOT_OR_GUESS, QUESTIONS, PlanRequest, Question
 from quantlab.sheets import ENTITY_SCORE, FilledSheet, together
 from quantlab.study import Target, Validation, beyond_plain
 from quantlab.theory import flagged_share
@@ -127,7 +127,7 @@ def plan_labels(
     assert rows is not None
     if rows.total < FEWEST:
         raise InputError(f"The target has only {words.number(rows.total)} {labelled}. Label them all.")
-    request = Request(
+    request = PlanRequest(
         validation=pilot,
         target=rows,
         design=design,
@@ -229,7 +229,7 @@ def _as_entities(side: Any) -> Any:
     return entity_tally(side).pooled
 
 
-def _with_standing(plan: Plan, request: Request, sheets: FilledSheet | None) -> Plan:
+def _with_standing(plan: Plan, request: PlanRequest, sheets: FilledSheet | None) -> Plan:
     """The plan with the margin that its earlier labels give, and with no more labels if that is enough."""
     margin = float(request.answers_so_far.width.max()) / 2
     plan = replace(

@@ -8,8 +8,8 @@ from quantlab.errors import InputError
 from quantlab.planning.assumptions import expected_labels, somewhat_worse
 from quantlab.planning.forecast import LABELS_ALONE, Forecast, Option
 from quantlab.planning.goals import FEWEST, MOST
-from quantlab.planning.request import Request
-from quantlab.planning.result import Plan, Worse, margin_words
+from quantlab.planning.plan_result import Plan, Worse, margin_words
+from quantlab.planning.request import PlanRequest
 from quantlab.planning.strata import samplings_for
 
 NO_GAIN = 0.95
@@ -18,7 +18,7 @@ CURVE = (0.1, 0.3, 1, 3, 10)
 """The budgets of a plan's curve, as multiples of its own."""
 
 
-def propose(request: Request) -> Plan:
+def propose(request: PlanRequest) -> Plan:
     """The plan that meets the request's goal."""
     designs, rows = samplings_for(request), request.target
     forecast = Forecast(request, expected_labels(request))
@@ -144,7 +144,7 @@ def _shortfall(forecast: Forecast, best: Option, compare_alone: bool) -> tuple[s
     return ()
 
 
-def _caveats(request: Request) -> tuple[str, ...]:
+def _caveats(request: PlanRequest) -> tuple[str, ...]:
     """What the plan takes for granted, and the next round will show."""
     if not request.is_clustered or request.question != "overall" or request.so_far:
         return ()

@@ -24,7 +24,7 @@ PILOT_OR_GUESS = "Give either a pilot (validation and target) or a guess (tpr an
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class PlanRequest:
     """The arguments of `plan_labels`, checked."""
 
     validation: Tally | None

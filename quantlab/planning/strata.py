@@ -9,7 +9,7 @@ from quantlab.counts import NO_OUTPUT, UNLABELLED, Tally
 from quantlab.counts.names import positions
 from quantlab.errors import InputError
 from quantlab.planning.expected import Expected
-from quantlab.planning.request import Request
+from quantlab.planning.request import PlanRequest
 from quantlab.sheets import NO_OUTPUT_BAND, band_names
 
 MOST_STRATA = 500
@@ -39,7 +39,7 @@ class Strata:
         return np.bincount(self.of_cell, values, self.size).astype(np.float64)
 
 
-def samplings_for(request: Request) -> tuple[str, ...]:
+def samplings_for(request: PlanRequest) -> tuple[str, ...]:
     """The designs that answer the question and pool with the earlier rounds. The simplest comes last."""
     rows, before = request.target, request.drawn_so_far
     if request.question != "overall":
@@ -77,7 +77,7 @@ def strata_of(rows: Tally, expected: Expected, sampling: str, bands: tuple[float
     return replace(strata, of_cell=strata.of_cell + strata.size * rows.group, size=size)
 
 
-def free_clusters(request: Request) -> int:
+def free_clusters(request: PlanRequest) -> int:
     """How many of the target's clusters are on no sheet yet."""
     rows, waiting = request.target, request.waiting
     assert rows.cluster is not None and rows.clusters is not None
@@ -112,7 +112,7 @@ def _by_weight(rows: Tally, expected: Expected, whole: Strata) -> Strata:
     return replace(whole, bands=bands, band_factors=tuple(factors.tolist()), factor=factors[band])
 
 
-def _check_groups(request: Request) -> None:
+def _check_groups(request: PlanRequest) -> None:
     rows, question = request.target, request.question
     if rows.groups is None or len(rows.groups) < 2:
         raise InputError(f"The question {question!r} needs two or more groups. Name their column with group.")

@@ -9,13 +9,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from quantlab import words
-from quantlab.analyses.rollups.result import Rollup
+from quantlab.analyses.rollups.rollup_result import Rollup
 from quantlab.analyses.thresholds.comparison import rivals
-from quantlab.analyses.thresholds.result import OperatingPoint
+from quantlab.analyses.thresholds.operating_point import OperatingPoint
 from quantlab.analyses.time.trend import Trend
 from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
-from quantlab.planning.result import Plan
+from quantlab.planning.plan_result import Plan
 from quantlab.plots import (
     classes,
     estimate,
@@ -30,10 +30,10 @@ from quantlab.plots import (
 )
 from quantlab.plots.dot_plots import without_ranges
 from quantlab.plots.report import Item, report
-from quantlab.results.cards import summary
 from quantlab.results.methods_paragraph import methods_paragraph
-from quantlab.results.share import Difference, Estimate
-from quantlab.simulation.experiments.scores import title
+from quantlab.results.notebook_cards import summary
+from quantlab.results.value_types import Difference, Estimate
+from quantlab.simulation.experiments.scoring import title
 
 _NUMBERS = ("raw", "value", "low", "high")
 _MOST_FIGURES = 20
@@ -58,7 +58,7 @@ Figures = dict[str, Callable[[], go.Figure]]
 
 
 @dataclass(frozen=True)
-class View:
+class Exhibits:
     """A result's title, and its figures and tables by caption. The main figure comes first."""
 
     title: str
@@ -66,34 +66,34 @@ class View:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 
-def view_of(result: object) -> View:
+def view_of(result: object) -> Exhibits:
     """How to show what an analysis returned. Anything else is refused."""
     result = _tabled(result)
     if isinstance(result, pd.DataFrame):
         name, figures = _table_figures(result)
-        return View(name, figures, {name: result})
+        return Exhibits(name, figures, {name: result})
     if isinstance(result, Rollup):
         figures = {
             "Raw and corrected share": partial(estimate.raw_and_corrected, result, of="entities"),
             "By the entity's length": lambda: rollup.by_length(result.by_length),
         }
-        return View(
+        return Exhibits(
             "Share of entities", figures, {"By length": result.by_length, "Entities": result.entities}
         )
     if isinstance(result, Estimate) and result.bounds is not None:
-        return View(
+        return Exhibits(
             "Mean rating", {"The judge's and the corrected mean": partial(estimate.mean_rating, result)}
         )
     if isinstance(result, Estimate):
-        return View(
+        return Exhibits(
             "Corrected share", {"Raw and corrected share": partial(estimate.raw_and_corrected, result)}
         )
     if isinstance(result, Trend):
-        return View(
+        return Exhibits(
             "Trend", {"Over time": partial(over_time.series, result.curve)}, {"Smooth curve": result.curve}
         )
     if isinstance(result, Difference):
-        return View("Difference", {"The first less the second": partial(estimate.difference, result)})
+        return Exhibits("Difference", {"The first less the second": partial(estimate.difference, result)})
     if isinstance(result, OperatingPoint):
         marks = rivals(result, None)
         drawn = {
@@ -104,10 +104,10 @@ def view_of(result: object) -> View:
         if result.objective == "width":
             drawn = {"The corrected interval's width": thresholds.widths} | drawn
         figures = {caption: partial(draw, result, marks) for caption, draw in drawn.items()}
-        return View("Operating point", figures, {"Every point on offer": result.sweep})
+        return Exhibits("Operating point", figures, {"Every point on offer": result.sweep})
     if isinstance(result, Plan):
         figures = {"The margin that each budget buys": partial(planning.budget_figure, result)}
-        return View("Plan for labelling", figures, {"The designs": result.designs})
+        return Exhibits("Plan for labelling", figures, {"The designs": result.designs})
     raise InputError(
         f"A {type(result).__name__} is not a result. Pass what an analysis returns, such as estimate or rank."
     )

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import plotly.graph_objects as go
 
 from quantlab import words
-from quantlab.analyses.rollups.result import Rollup
+from quantlab.analyses.rollups.rollup_result import Rollup
 from quantlab.intervals import share_interval
 from quantlab.plots import dot_plots, style
-from quantlab.results.share import Difference, Estimate, shown
+from quantlab.results.value_types import Difference, Estimate, shown
 
 
-class Line(NamedTuple):
+class IntervalRow(NamedTuple):
     """A value on its interval."""
 
     name: str
@@ -27,7 +27,7 @@ class Line(NamedTuple):
     @classmethod
     def of(
         cls, result: Estimate | Difference, name: str = "Corrected", look: style.Look = style.CORRECTED
-    ) -> "Line":
+    ) -> "IntervalRow":
         return cls(
             name, look, result.value, result.low, result.high, isinstance(result, Rollup) and result.is_range
         )
@@ -50,7 +50,7 @@ def raw_and_corrected(
         else [style.upright(truth, style.TRUTH.line(), f"True share of these rows, {words.percent(truth)}")]
     )
     axis = style.share_axis(f"Share of {of} that are positive", showgrid=True, rangemode="nonnegative")
-    return _two_lines(result, Line("Raw", style.RAW, raw, low, high), xaxis=axis, shapes=shapes)
+    return _two_lines(result, IntervalRow("Raw", style.RAW, raw, low, high), xaxis=axis, shapes=shapes)
 
 
 def mean_rating(result: Estimate) -> go.Figure:
@@ -58,7 +58,7 @@ def mean_rating(result: Estimate) -> go.Figure:
     low, high = result.bounds or (0, 1)
     raw = result.raw if low <= result.raw <= high else math.nan
     axis = {"title": {"text": "Mean rating"}, "range": [low, high], "showgrid": True, "zeroline": False}
-    return _two_lines(result, Line("Judge", style.RAW, raw, raw, raw), xaxis=axis)
+    return _two_lines(result, IntervalRow("Judge", style.RAW, raw, raw, raw), xaxis=axis)
 
 
 def difference(result: Difference) -> go.Figure:
@@ -67,14 +67,16 @@ def difference(result: Difference) -> go.Figure:
     first, second = map(style.text, result.groups or ("The first", "the second"))
     return _two_lines(
         result,
-        Line("Raw", style.RAW, result.raw, result.raw, result.raw),
+        IntervalRow("Raw", style.RAW, result.raw, result.raw, result.raw),
         scale=scale,
         xaxis={"title": {"text": f"{first} less {second}, in {unit}"}, "zeroline": False},
         shapes=[style.upright(0, style.GUIDE.line(2))],
     )
 
 
-def side_by_side(lines: Sequence[Line], first: Estimate, of: str, truth: float | None = None) -> go.Figure:
+def side_by_side(
+    lines: Sequence[IntervalRow], first: Estimate, of: str, truth: float | None = None
+) -> go.Figure:
     """Several methods' answers to the question that `first` answers, against the raw share."""
     shapes = [style.upright(first.raw, style.RAW.line(), f"Raw share, {words.percent(first.raw)}")]
     if truth is not None:
@@ -87,12 +89,14 @@ def side_by_side(lines: Sequence[Line], first: Estimate, of: str, truth: float |
     )
 
 
-def _two_lines(result: Estimate | Difference, raw: Line, **layout: Any) -> go.Figure:
-    lines = [Line.of(result), *([] if math.isnan(raw.value) else [raw])]
+def _two_lines(result: Estimate | Difference, raw: IntervalRow, **layout: Any) -> go.Figure:
+    lines = [IntervalRow.of(result), *([] if math.isnan(raw.value) else [raw])]
     return _lines(lines, partial(shown, result), height=260, **layout)
 
 
-def _lines(lines: Sequence[Line], unit: Callable[[float], str], scale: float = 1, **layout: Any) -> go.Figure:
+def _lines(
+    lines: Sequence[IntervalRow], unit: Callable[[float], str], scale: float = 1, **layout: Any
+) -> go.Figure:
     """From the bottom up. A range has its limits written on it and no dot, and no estimate has only those words."""
     traces, drawn = [], [each for each in lines if not math.isnan(each.value)] or lines
     centre = (min(each.low for each in drawn) + max(each.high for each in drawn)) / 2

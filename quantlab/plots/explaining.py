@@ -5,8 +5,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from quantlab import words
-from quantlab.analyses.regression.sentences import term_in_words
-from quantlab.analyses.regression.table import INTERCEPT
+from quantlab.analyses.regression.coefficient_sentences import term_in_words
+from quantlab.analyses.regression.regress import INTERCEPT
 from quantlab.plots import dot_plots, style
 
 

@@ -24,7 +24,7 @@ from quantlab.plots.style import (
     marks,
     segments,
 )
-from quantlab.results.share import Estimate
+from quantlab.results.value_types import Estimate
 from quantlab.simulation.lessons import LARGEST, Studies, Tuning
 
 _TRIANGLE = [(-0.45, 0.4), (0, -0.42), (0.45, 0.4)]

@@ -11,10 +11,10 @@ import plotly.graph_objects as go
 from quantlab import words
 from quantlab.methods.registry import METHODS
 from quantlab.plots import style
-from quantlab.plots.estimate import Line, side_by_side
-from quantlab.results.share import Estimate
+from quantlab.plots.estimate import IntervalRow, side_by_side
+from quantlab.results.value_types import Estimate
 from quantlab.simulation.experiments.compare import EXPERIMENTS
-from quantlab.simulation.experiments.scores import chance_band, covered, title
+from quantlab.simulation.experiments.scoring import chance_band, covered, title
 
 _LOOKS = {
     "auto": style.CORRECTED,
@@ -44,7 +44,7 @@ def look(method: str) -> style.Look:
 
 def forest(estimates: Mapping[str, Estimate]) -> go.Figure:
     """Each method's share and interval, one above the other, against the raw share."""
-    lines = [Line.of(found, title(method), look(method)) for method, found in estimates.items()]
+    lines = [IntervalRow.of(found, title(method), look(method)) for method, found in estimates.items()]
     return side_by_side(lines, next(iter(estimates.values())), "rows")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from quantlab.planning.result import TITLES, Plan
+from quantlab.planning.plan_result import TITLES, Plan
 from quantlab.plots import style
 
 _LOOKS = {

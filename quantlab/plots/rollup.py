@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from quantlab.analyses.rollups.result import Rollup
+from quantlab.analyses.rollups.rollup_result import Rollup
 from quantlab.plots import style
-from quantlab.plots.estimate import Line, side_by_side
+from quantlab.plots.estimate import IntervalRow, side_by_side
 
 _LOOKS = {
     "truth": style.TRUTH,
@@ -147,7 +147,9 @@ def correlations(table: pd.DataFrame) -> go.Figure:
 def methods(results: Mapping[str, Rollup], trusted: str, truth: float | None) -> go.Figure:
     """Each method's interval, by its title, with the `trusted` one in colour."""
     lines = [
-        Line.of(result, f"<b>{title}</b>") if title == trusted else Line.of(result, title, style.GUIDE)
+        IntervalRow.of(result, f"<b>{title}</b>")
+        if title == trusted
+        else IntervalRow.of(result, title, style.GUIDE)
         for title, result in results.items()
     ]
     return side_by_side(lines, results[trusted], "entities", truth)

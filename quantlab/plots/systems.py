@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from quantlab import words
-from quantlab.analyses.ranks.sentences import rank_range
+from quantlab.analyses.ranks.rank_sentences import rank_range
 from quantlab.plots import style
 from quantlab.plots.dot_plots import RATES, bars, names_axis, points, raw_and_corrected, unit, with_group
 

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from quantlab import theory
 from quantlab.analyses.thresholds.comparison import BEST, F1, TODAY
-from quantlab.analyses.thresholds.result import OperatingPoint
+from quantlab.analyses.thresholds.operating_point import OperatingPoint
 from quantlab.plots import style
 from quantlab.plots.theory import NAMES, error_lines
 

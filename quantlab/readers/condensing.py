@@ -19,7 +19,7 @@ from quantlab.counts.grid import cuts_with, levels
 from quantlab.errors import InputError
 from quantlab.readers.answers import Options
 from quantlab.readers.dates import are_dates, without_times
-from quantlab.readers.judges import other_judges
+from quantlab.readers.judge_columns import other_judges
 from quantlab.readers.roles import Roles, roles_of
 from quantlab.readers.rows import Rows, understand, whole_numbers
 from quantlab.readers.scores import Scoring

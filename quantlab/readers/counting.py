@@ -12,12 +12,12 @@ from quantlab import words
 from quantlab.counts import UNSURE, ConfusionMatrix, Counts, Tally
 from quantlab.counts.frames import columns_of
 from quantlab.counts.grid import cuts_with
+from quantlab.counts.in_memory import count_rows
 from quantlab.counts.matrix import RepeatedCounts
 from quantlab.counts.parts import Part
-from quantlab.counts.rows import count_rows
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers.answers import ANSWERS, DESIGN_COLUMNS, EVERY_CLASS, ROLES, Options
-from quantlab.readers.classes import Counted
+from quantlab.readers.class_names import Counted
 from quantlab.readers.reading import Reading
 from quantlab.readers.rows import Rows, whole_numbers
 from quantlab.readers.scores import Scoring

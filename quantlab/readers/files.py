@@ -16,8 +16,8 @@ from quantlab.readers.answers import ALL, ANSWERS, Options, checked_answers
 from quantlab.readers.assembled import Assembled
 from quantlab.readers.condensing import Progress, understand_table
 from quantlab.readers.counting import has_several_classes, reading_of, with_all_classes
+from quantlab.readers.logs.answer_table import table_of
 from quantlab.readers.logs.opening import log_in
-from quantlab.readers.logs.table import table_of
 from quantlab.readers.matrices import find_matrices, is_small
 from quantlab.readers.reading import Reading, by_title
 from quantlab.readers.reshaping import reshaped

@@ -9,17 +9,18 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.arrays import MAX_COUNT, FloatArray
-from quantlab.counts.classes import as_exact, is_whole
+from quantlab.counts.class_tallies import as_exact, is_whole
 from quantlab.counts.periods import spacing
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.answers import ANSWERS, EVERY_CLASS, OTHER_CLASS, ROLES, SCALES, UNCLEAR, Options
-from quantlab.readers.classes import Classes, Counted, Values, label_meaning, settle
+from quantlab.readers.class_names import Classes, Counted, Values, label_meaning, settle
 from quantlab.readers.dates import ORDERS, PERIODS, are_dates
-from quantlab.readers.judges import judge_outputs, with_classes_merged
-from quantlab.readers.names import read_groups, read_names, read_split, read_topics
+from quantlab.readers.judge_columns import judge_outputs, with_classes_merged
+from quantlab.readers.outcome_words import has_wins
 from quantlab.readers.roles import Roles
 from quantlab.readers.scores import Scoring, class_scoring, meanings, score_owners, scoring_for, unscaled
+from quantlab.readers.sorting_columns import read_groups, read_names, read_split, read_topics
 from quantlab.readers.values import (
     UNSAVED,
     decimal_mark,
@@ -31,7 +32,6 @@ from quantlab.readers.values import (
     read_numbers,
 )
 from quantlab.readers.vocabulary import class_key
-from quantlab.readers.wins import has_wins
 from quantlab.texts import TEXT
 
 _IN_WORDS = {"flagged": "verdict", "label": "true label", "total": "rows in each (N)"}

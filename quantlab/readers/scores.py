@@ -13,7 +13,8 @@ from quantlab.arrays import FloatArray
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.answers import OTHER_CLASS, Options
-from quantlab.readers.classes import Classes, Counted
+from quantlab.readers.class_names import Classes, Counted
+from quantlab.readers.outcome_words import POINTS
 from quantlab.readers.roles import Roles
 from quantlab.readers.roles.verdicts import class_named
 from quantlab.readers.values import (
@@ -27,7 +28,6 @@ from quantlab.readers.values import (
     widened,
 )
 from quantlab.readers.vocabulary import class_key, has, tokens
-from quantlab.readers.wins import POINTS
 
 THE_VERDICT = "the verdict"
 """The answer to `score_of` where each row's score is that of its own verdict."""

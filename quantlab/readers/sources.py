@@ -56,7 +56,7 @@ class Sheet:
 
 
 @dataclass(frozen=True)
-class _File:
+class _Rereadable:
     """Bytes that can be read from the start again and again."""
 
     open: Callable[[], Any]
@@ -67,7 +67,7 @@ class _File:
     streamed: bool = True
 
     @classmethod
-    def of(cls, data: bytes) -> "_File":
+    def of(cls, data: bytes) -> "_Rereadable":
         return cls(partial(io.BytesIO, data), len(data), streamed=False)
 
     @contextmanager
@@ -101,10 +101,10 @@ class _File:
                 scan.done = min((getattr(stream, "fileobj", None) or stream).tell() / self.size, 1)
                 yield block if block.endswith("\n") else block + "\n"
 
-    def unpacked(self, unpack: Callable[[Any], Any], size: int) -> "_File":
+    def unpacked(self, unpack: Callable[[Any], Any], size: int) -> "_Rereadable":
         """What `unpack` makes of this file. In memory, that is held to the limit on uploads."""
-        inner = _File(lambda: unpack(self.path or io.BytesIO(self.whole())), size)
-        return inner if self.path else _File.of(inner.whole("Unpacked, the file"))
+        inner = _Rereadable(lambda: unpack(self.path or io.BytesIO(self.whole())), size)
+        return inner if self.path else _Rereadable.of(inner.whole("Unpacked, the file"))
 
 
 def as_path(source: Source) -> Path | None:
@@ -122,7 +122,7 @@ def as_path(source: Source) -> Path | None:
 def content(source: Source) -> Source:
     """The bytes of a path, an open file or text. Other objects pass through."""
     if path := as_path(source):
-        return _File(partial(path.open, "rb"), 0, path).whole()
+        return _Rereadable(partial(path.open, "rb"), 0, path).whole()
     if hasattr(source, "read"):
         source = source.read(limits.MAX_UPLOAD_BYTES + 1)
     if isinstance(source, str):
@@ -137,14 +137,14 @@ def sheets_of(source: Source) -> list[Sheet]:
         if path and (path.is_dir() or (not path.exists() and folders.WILDCARD.search(str(path)))):
             return [Sheet(partial(folders.read_parts, *folders.parts_of(path), _read_part))]
         if path and path.is_file():
-            return _sheets(_File(partial(path.open, "rb"), path.stat().st_size, path))
+            return _sheets(_Rereadable(partial(path.open, "rb"), path.stat().st_size, path))
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from None
     data = content(source)
     if not isinstance(data, bytes):
         return [_sheet_of_object(data)]
     at_most_bytes(len(data), limits.MAX_UPLOAD_BYTES, "The file")
-    return _sheets(_File.of(data))
+    return _sheets(_Rereadable.of(data))
 
 
 def _read_part(path: Path, scan: Scan) -> Iterator[pd.DataFrame]:
@@ -154,7 +154,7 @@ def _read_part(path: Path, scan: Scan) -> Iterator[pd.DataFrame]:
     return sheet.container(scan)
 
 
-def _sheets(file: _File, depth: int = 0) -> list[Sheet]:
+def _sheets(file: _Rereadable, depth: int = 0) -> list[Sheet]:
     limits.at_most(depth, 3, "archives within one another")
     mark = file.read(16)
     for start, unpack in _PACKED.items():
@@ -174,7 +174,7 @@ def _sheets(file: _File, depth: int = 0) -> list[Sheet]:
     return [_sheet_of_text(file)]
 
 
-def _zipped(file: _File, depth: int) -> list[Sheet]:
+def _zipped(file: _Rereadable, depth: int) -> list[Sheet]:
     """A workbook's tabs, or the files of an archive that can be read."""
     with file.opened() as stream:
         members = {
@@ -206,7 +206,7 @@ def _member(name: str, archive: Any) -> Any:
         return opened.open(name)
 
 
-def _sheet_of_text(file: _File) -> Sheet:
+def _sheet_of_text(file: _Rereadable) -> Sheet:
     start = file.read(_START if file.streamed else -1)
     if is_tally_file(start):
         return Sheet(partial(_refuse, _COUNTED), tally_file=file.whole())
@@ -234,7 +234,9 @@ def _sheet_of_text(file: _File) -> Sheet:
         document, comments = documents.line_records(inside, around)
         return _sheet_of_document(document, around + comments)
     if not short and re.match(r'\{\s*"|\[\s*[\[{]', inside):
-        inside, around = documents.json_in("".join(_File.of(file.whole()).blocks(encoding, Scan(Options()))))
+        inside, around = documents.json_in(
+            "".join(_Rereadable.of(file.whole()).blocks(encoding, Scan(Options())))
+        )
     if (document := documents.parsed(inside)) is not None:
         return _sheet_of_document(document, around)
     container = partial(read_delimited, blocks, text[: 2**20])

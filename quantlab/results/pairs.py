@@ -33,11 +33,11 @@ class _ManyPairs(Influences):
         empty: dict[str, Any] = dict.fromkeys(_MATRICES, sparse.csr_array(self.adjusted.shape))
         pairs = _fields(replace(self, **empty).contrasts(first, second))
         matrices = {name: getattr(self, name) for name in _MATRICES}
-        return _Pairs(**pairs | matrices, first=first, second=second).limits
+        return _PairedInfluences(**pairs | matrices, first=first, second=second).limits
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Pairs(Influences):
+class _PairedInfluences(Influences):
     """Differences whose matrices still have a row for each of the values, and not for each pair."""
 
     first: Numbers

@@ -6,9 +6,9 @@ from importlib.metadata import version
 from quantlab import words
 from quantlab.arrays import Numbers
 from quantlab.counts import as_tally
-from quantlab.counts.classes import is_exact
+from quantlab.counts.class_tallies import is_exact
 from quantlab.designs import DESIGNS
-from quantlab.results.share import Estimate, shown
+from quantlab.results.value_types import Estimate, shown
 from quantlab.study import Target, Validation
 
 

@@ -5,12 +5,12 @@ from quantlab.sheets.dated import dated_labels, own_day
 from quantlab.sheets.drawing import draw_sheet
 from quantlab.sheets.exports import OF_EXPORTS, OF_LABEL_STUDIO
 from quantlab.sheets.filled import GROUPING, FilledSheet
+from quantlab.sheets.finding_rows import WrongTarget
 from quantlab.sheets.format import ENTITY_SCORE, SheetDesign
 from quantlab.sheets.marks import BLANKS
-from quantlab.sheets.matching import WrongTarget
 from quantlab.sheets.order import NO_OUTPUT_BAND, SheetOrder, band_names, group_name
 from quantlab.sheets.pooling import NeedsTarget
-from quantlab.sheets.reading import read_sheet, rounds_of, target_answers, together
+from quantlab.sheets.reading_back import read_sheet, rounds_of, target_answers, together
 from quantlab.sheets.rounds import is_sheet
 from quantlab.sheets.spellings import instruction_for
 from quantlab.sheets.workbook import sheet_file, write_sheet

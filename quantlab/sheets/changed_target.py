@@ -9,8 +9,8 @@ import pandas as pd
 from quantlab import words
 from quantlab.designs import DESIGNS
 from quantlab.errors import AmbiguousInput
+from quantlab.sheets.finding_rows import Match, WrongTarget, first_round, match, same_rows
 from quantlab.sheets.format import NO_SCORE, SheetDesign, bands_of, fingerprint, group_print
-from quantlab.sheets.matching import Match, WrongTarget, first_round, match, same_rows
 from quantlab.sheets.rounds import Round, pooled_design
 from quantlab.sheets.target_file import TargetFile
 

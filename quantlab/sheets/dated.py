@@ -10,7 +10,7 @@ from quantlab.counts import NO_OUTPUT, Tally, tally
 from quantlab.counts.grid import levels
 from quantlab.errors import InputError
 from quantlab.readers.answers import Options
-from quantlab.readers.names import read_groups
+from quantlab.readers.sorting_columns import read_groups
 from quantlab.sheets.filled import FilledSheet
 from quantlab.sheets.format import NO_SCORE
 

@@ -15,6 +15,7 @@ from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers.sources import Source, content
 from quantlab.sheets.changed_target import locate
 from quantlab.sheets.filled import FilledSheet
+from quantlab.sheets.finding_rows import Match
 from quantlab.sheets.format import (
     DESIGN,
     HISTOGRAM,
@@ -32,11 +33,10 @@ from quantlab.sheets.format import (
     scores_of,
     weight_sums,
 )
-from quantlab.sheets.matching import Match
 from quantlab.sheets.order import SheetOrder
 from quantlab.sheets.picking import MAX_SHEET_ROWS, pick
 from quantlab.sheets.pooling import missing_rounds
-from quantlab.sheets.reading import matching_target, regrouped_target, rounds_of
+from quantlab.sheets.reading_back import matching_target, regrouped_target, rounds_of
 from quantlab.sheets.rounds import Round, gathered, pooled_design
 from quantlab.sheets.score_histogram import ScoreHistogram
 from quantlab.sheets.target_file import TargetFile, open_target

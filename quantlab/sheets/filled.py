@@ -5,17 +5,17 @@ from typing import Any
 
 import pandas as pd
 
-from quantlab.analyses.rollups.overall import rollup
-from quantlab.analyses.rollups.question import Labelled
+from quantlab.analyses.rollups.entity_share import rollup
+from quantlab.analyses.rollups.from_rows import Labelled
 from quantlab.analyses.share import estimate
 from quantlab.counts import Tally
 from quantlab.counts.columns import Combine
 from quantlab.errors import InputError
 from quantlab.readers import Reading
-from quantlab.results.cards import Card
-from quantlab.results.share import Estimate
+from quantlab.results.notebook_cards import Card
+from quantlab.results.value_types import Estimate
+from quantlab.sheets.finding_rows import Match
 from quantlab.sheets.format import OF_TARGET, SheetDesign
-from quantlab.sheets.matching import Match
 from quantlab.sheets.rounds import Round
 from quantlab.sheets.target_file import TargetFile
 

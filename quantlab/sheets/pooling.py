@@ -8,17 +8,17 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.counts.columns import Combine
-from quantlab.counts.labels import combined
-from quantlab.counts.rows import NO_GROUP
+from quantlab.counts.in_memory import NO_GROUP
+from quantlab.counts.label_columns import combined
 from quantlab.counts.spec import LABEL_SUMS
 from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
 from quantlab.sheets.chances import chances
 from quantlab.sheets.changed_target import old_chances
 from quantlab.sheets.filled import FilledSheet
+from quantlab.sheets.finding_rows import Match
 from quantlab.sheets.format import LABEL, NO_SCORE, SheetDesign, bands_of
 from quantlab.sheets.marks import other_label_columns, read_marks, whole_entities
-from quantlab.sheets.matching import Match
 from quantlab.sheets.raters import agreement_note, differ, disagreement_sheet, side_by_side
 from quantlab.sheets.rounds import Round, pooled_design
 from quantlab.sheets.spellings import instruction, on_topic

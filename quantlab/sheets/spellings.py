@@ -8,8 +8,8 @@ import pandas as pd
 from quantlab import words
 from quantlab.counts.positive import EITHER
 from quantlab.readers import vocabulary
+from quantlab.readers.outcome_words import points_of
 from quantlab.readers.values import text_of
-from quantlab.readers.wins import points_of
 from quantlab.sheets.format import DESIGN, ENTITY_SCORE, SheetDesign
 from quantlab.texts import TEXT
 

@@ -10,12 +10,12 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.counts import Tally, tally
-from quantlab.counts.labels import combined
+from quantlab.counts.label_columns import combined
 from quantlab.counts.spec import NO_CLASSIFIER
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import Reading, vocabulary
 from quantlab.readers.answers import ROLES, checked_answers
-from quantlab.readers.classes import Counted
+from quantlab.readers.class_names import Counted
 from quantlab.readers.files import open_rows
 from quantlab.readers.roles.verdicts import NoOutput
 from quantlab.readers.rows import Rows

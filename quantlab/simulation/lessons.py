@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from quantlab import theory
-from quantlab.analyses.rollups.theory import binomial_tail
+from quantlab.analyses.rollups.expected_shares import binomial_tail
 from quantlab.analyses.share import estimate
 from quantlab.analyses.thresholds.objectives import Task
 from quantlab.arrays import FloatArray, IntArray, generator
 from quantlab.counts import ConfusionMatrix, Counts, Tally
 from quantlab.designs.design import Design
 from quantlab.intervals import Interval, share_interval
-from quantlab.results.share import Estimate
+from quantlab.results.value_types import Estimate
 from quantlab.simulation.classifier import Classifier, tally_of_curve
 
 STUDIES = 100

@@ -9,11 +9,17 @@ import pandas as pd
 from quantlab import theory
 from quantlab.analyses.rollups.clustered import clustered_share
 from quantlab.analyses.rollups.entities import by_verdict
+from quantlab.analyses.rollups.expected_shares import (
+    chance_flagged,
+    chance_positive,
+    raw_bias,
+    raw_share,
+    true_share,
+)
+from quantlab.analyses.rollups.from_rows import ask
 from quantlab.analyses.rollups.patterns import chance_of_enough
-from quantlab.analyses.rollups.question import ask
-from quantlab.analyses.rollups.theory import chance_flagged, chance_positive, raw_bias, raw_share, true_share
-from quantlab.analyses.thresholds.entities import Entities
-from quantlab.simulation.rollup import Sample, Scenario
+from quantlab.analyses.thresholds.entity_lengths import EntityLengths
+from quantlab.simulation.companies import Scenario, SimulatedCompanies
 
 PREVALENCES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
 CORRELATIONS = (0.0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8)
@@ -25,7 +31,7 @@ _LENGTHS = 64
 
 
 def _lengths(scenario: Scenario) -> dict[str, Any]:
-    few = Entities(scenario.lengths.astype(np.float64), scenario.length_chances, 0.0).coarse(_LENGTHS)
+    few = EntityLengths(scenario.lengths.astype(np.float64), scenario.length_chances, 0.0).coarse(_LENGTHS)
     return {"lengths": few.lengths, "entities": few.count}
 
 
@@ -47,7 +53,7 @@ def expected_shares(scenario: Scenario) -> tuple[float, float, float]:
     return float(true_share(p, scenario.lengths, **options)), raw, independent
 
 
-def corrected(scenario: Scenario, sample: Sample) -> float:
+def corrected(scenario: Scenario, sample: SimulatedCompanies) -> float:
     """The independent formula, at the classifier's true predictive values.
 
     >>> round(corrected(Scenario(), Scenario().draw()), 6)
@@ -65,7 +71,7 @@ def repeated(scenario: Scenario, seed: int) -> pd.DataFrame:
     )
 
 
-def by_length(scenario: Scenario, sample: Sample) -> pd.DataFrame:
+def by_length(scenario: Scenario, sample: SimulatedCompanies) -> pd.DataFrame:
     """For each `length`: the companies expected and seen, and the chance and share of those flagged and positive."""
     lengths, p, rho = scenario.lengths, scenario.prevalence, scenario.correlation
     seen = pd.DataFrame({"seen flagged": sample.flagged > 0, "seen positive": sample.positives > 0}).groupby(
@@ -133,7 +139,7 @@ def fitted_universes(scenario: Scenario) -> tuple[int, int]:
     return int(np.clip(affordable // _FITTED_COMPANIES, 1, 8)), companies
 
 
-def _clustered(scenario: Scenario, sample: Sample, labels: float) -> float:
+def _clustered(scenario: Scenario, sample: SimulatedCompanies, labels: float) -> float:
     if not sample.total.any():
         return 0.0
     question = ask(scenario.matrix(labels), sample.counts, sampling="random")

@@ -94,12 +94,6 @@ class Data:
         return {name for each in said for name in ([each] if isinstance(each, str) else each)}
 
     @property
-    def group_column(self) -> str:
-        """The name of the column with the groups, or of those that are crossed."""
-        names = self.read_as("target").get("group", "")
-        return names if isinstance(names, str) else " and ".join(names)
-
-    @property
     def classes(self) -> tuple[str, ...]:
         """The classes of the labels, if they have three or more."""
         whole = self.loaded.labelled and self.loaded.labelled.whole

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from quantlab import theory, words
-from quantlab.analyses.thresholds.result import OperatingPoint
+from quantlab.analyses.thresholds.operating_point import OperatingPoint
 from quantlab.arrays import checked_number
 from quantlab.counts import Tally
 from quantlab.errors import InputError

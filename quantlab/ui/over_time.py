@@ -15,16 +15,16 @@ from quantlab.analyses.time.trend import FEWEST_PERIODS, Trend, trend_of
 from quantlab.arrays import generator
 from quantlab.counts.parts import Part
 from quantlab.plots import groups, over_time, style
-from quantlab.results.share import shown
+from quantlab.results.value_types import shown
 from quantlab.simulation.experiments.reference import correlation, matched
 from quantlab.ui import controls, fields, show
 from quantlab.ui.cache import remembered
 from quantlab.ui.data import Data
 from quantlab.ui.data_entry import cards, questions
-from quantlab.ui.design import ask_drift, design_panel, say_allowances
+from quantlab.ui.design_questions import ask_drift, design_panel, say_allowances
 from quantlab.ui.estimate.change import show_difference
 from quantlab.ui.estimate.groups import error_rates_by_group
-from quantlab.ui.reference import reference_series
+from quantlab.ui.reference_upload import reference_series
 from quantlab.ui.workspace import SIDES
 
 _MOST_CORRECTED = 400

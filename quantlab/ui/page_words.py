@@ -2,7 +2,7 @@
 
 import re
 
-from quantlab.analyses.rollups.result import SPAN
+from quantlab.analyses.rollups.rollup_result import SPAN
 from quantlab.designs import DESIGNS
 from quantlab.methods.registry import METHODS
 

@@ -19,7 +19,7 @@ from quantlab.readers.answers import AS_NAMED, EVERY_CLASS, OTHER_CLASS
 from quantlab.readers.roles.verdicts import NoOutput
 from quantlab.ui import fields, frame, links, settings, show, snippets, strip, tab, tab_store
 from quantlab.ui.data import Data
-from quantlab.ui.data_entry import cards, forms, questions, reading
+from quantlab.ui.data_entry import cards, forms, loader_calls, questions
 from quantlab.ui.workspace import SIDES, Answers, Side, Upload, UserData
 
 Suits = Callable[[Part], bool]
@@ -174,11 +174,11 @@ def with_both_sides(data: Data) -> Data:
 
 
 def _read(own: UserData, systems: bool, every_class: bool) -> tuple[Loaded, InputError | None]:
-    reading.take_in(own)
+    loader_calls.take_in(own)
     try:
-        if lost := ", ".join(each.name for each in reading.lost(own)):
+        if lost := ", ".join(each.name for each in loader_calls.lost(own)):
             raise InputError(f"{lost}: no longer kept, so please give it again. {tab_store.LIMITS}")
-        loaded = reading.read(own, systems=systems, every_class=every_class)
+        loaded = loader_calls.read(own, systems=systems, every_class=every_class)
     except InputError as problem:
         return try_load([]), problem
     return loaded, loaded.problem
@@ -200,7 +200,7 @@ def _may_lack_rows(data: Data, own: UserData, needs: tuple[Side, ...]) -> bool:
 
 def _wait(data: Data, own: UserData, problem: InputError | None) -> None:
     """Ask the first open question, or say what is wrong."""
-    if own.new and not reading.lost(own):
+    if own.new and not loader_calls.lost(own):
         questions.about_new_files(own)
     upload = next((each for each, report in data.reports.items() if report.problem), None)
     if isinstance(problem, AmbiguousInput) and (upload := upload or next(iter(own.in_use()), None)):

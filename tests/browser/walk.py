@@ -13,7 +13,7 @@ import pandas as pd
 
 import quantlab as ql
 from quantlab import words
-from quantlab.analyses.ranks import sentences
+from quantlab.analyses.ranks import rank_sentences
 from quantlab.analyses.ranks.ranking import ranking
 from quantlab.designs import DESIGNS
 from quantlab.examples import EXAMPLES
@@ -340,7 +340,7 @@ class Walk:
         if self.labels:
             rows, _, sampling = self.files_named(facts)
             threshold = float(facts["Flagged"].split(">")[1]) if "Flagged" in facts else None
-            assert answer == sentences.headline(ranking(rows, sampling=sampling, threshold=threshold))
+            assert answer == rank_sentences.headline(ranking(rows, sampling=sampling, threshold=threshold))
         else:
             assert answer.startswith("Uncorrected")
         return "ranking"

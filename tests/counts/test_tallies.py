@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from quantlab import AmbiguousInput, ConfusionMatrix, Counts, InputError, tally
-from quantlab.analyses.rollups.topics import named_entities
+from quantlab.analyses.rollups.many_topics import named_entities
 from quantlab.counts import as_tally
 from quantlab.counts.cells import row_cells
 from quantlab.counts.parts import Part

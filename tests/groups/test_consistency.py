@@ -6,7 +6,7 @@ import pytest
 
 import quantlab as ql
 from benchmarks.groups import covers
-from quantlab.simulation.groups import Groups
+from benchmarks.simulated_groups import Groups
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 NUMBERS = ["value", "low", "high", "standard_error"]

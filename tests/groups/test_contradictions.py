@@ -6,7 +6,7 @@ from scipy.special import expit, logit
 
 import quantlab as ql
 from benchmarks.groups import tallied
-from quantlab.simulation.groups import Groups
+from benchmarks.simulated_groups import Groups
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 BY_SCORE = {"sampling": "by-prediction", "bands": [0.5]}

@@ -7,8 +7,8 @@ import pytest
 import quantlab as ql
 from benchmarks import groups as benchmark
 from benchmarks.groups import tallied
+from benchmarks.simulated_groups import Groups
 from quantlab.analyses.spread import error_rates
-from quantlab.simulation.groups import Groups
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -7,8 +7,8 @@ from scipy.special import expit, log_expit, logsumexp
 
 import quantlab as ql
 from quantlab.engine.groups import mixed
-from quantlab.engine.groups.cells import binned
-from quantlab.engine.groups.labels import effective_labels
+from quantlab.engine.groups.effective_labels import effective_labels
+from quantlab.engine.groups.group_tables import binned
 from quantlab.engine.groups.shares import _count_limits
 from quantlab.gathering import gather
 
@@ -22,7 +22,7 @@ def problem(rng, groups=30):
     """Two bins, with 10 labels in each."""
     rows, x = np.full((groups, 2), 10.0), np.array([[-0.5], [0.5]])
     positives = rng.binomial(10, expit(rng.normal(-0.5, 1, (groups, 1)) + 2 * x.T)).astype(float)
-    return mixed.Problem(
+    return mixed.MixedModelData(
         positives=positives,
         rows=rows,
         row_terms=x,

@@ -3,8 +3,8 @@ import pytest
 from quantlab.examples import EXAMPLES
 from quantlab.methods.registry import METHODS
 from quantlab.plots.methods import look
-from quantlab.ui.compare_methods import views
-from quantlab.ui.compare_methods.views import VIEWS
+from quantlab.ui.compare_methods import experiments
+from quantlab.ui.compare_methods.experiments import VIEWS
 from tests.pages.shown import figures
 from tests.pages.user import labelled
 
@@ -54,9 +54,9 @@ def test_the_references_column_outlasts_another_experiment(app):
 
 
 def test_an_experiment_runs_once_for_all_of_its_views(app, monkeypatch):
-    runs, real = [], views.compare_methods
+    runs, real = [], experiments.compare_methods
     monkeypatch.setattr(
-        views, "compare_methods", lambda *a, **k: runs.append(k["experiment"]) or real(*a, **k)
+        experiments, "compare_methods", lambda *a, **k: runs.append(k["experiment"]) or real(*a, **k)
     )
     page = app("compare_methods", simulate="yes", groups=10, methods="adjusted-count")
     first = figures(page)

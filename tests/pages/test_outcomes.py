@@ -9,8 +9,8 @@ import pytest
 import quantlab as ql
 from quantlab.designs import DESIGNS
 from quantlab.diagnostics import Code
-from quantlab.diagnostics.groups import GroupCode
-from quantlab.diagnostics.rollups import RollupCode
+from quantlab.diagnostics.group_warnings import GroupCode
+from quantlab.diagnostics.rollup_warnings import RollupCode
 from quantlab.spreadsheets import to_csv
 from quantlab.ui import page_words
 from tests.pages.shown import figures, report

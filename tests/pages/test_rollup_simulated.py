@@ -1,7 +1,7 @@
 import pytest
 
 from quantlab.simulation import rollup_studies
-from quantlab.ui.rollup.simulated import VIEWS
+from quantlab.ui.rollup.simulation import VIEWS
 from tests.pages.shown import drawn, figures, report
 from tests.pages.user import answers
 

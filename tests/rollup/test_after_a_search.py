@@ -7,7 +7,7 @@ import pytest
 import quantlab as ql
 from benchmarks import entities as simulated
 from quantlab.cli import main
-from quantlab.simulation.rollup import Scenario
+from quantlab.simulation.companies import Scenario
 
 
 @pytest.fixture(scope="module")

@@ -11,9 +11,9 @@ from scipy.stats import binom
 import quantlab as ql
 from benchmarks import rollup as benchmark
 from benchmarks.rollup import tallied
-from quantlab.analyses.rollups import mixture
+from quantlab.analyses.rollups import likelihood
+from quantlab.analyses.rollups.from_rows import ask
 from quantlab.analyses.rollups.patterns import chance_of_enough
-from quantlab.analyses.rollups.question import ask
 from quantlab.counts import UNLABELLED
 
 MATRIX = ql.ConfusionMatrix(tp=85, fp=18, fn=15, tn=882)
@@ -186,6 +186,6 @@ def test_a_search_on_a_sample_of_the_patterns_gives_about_the_same(monkeypatch):
     counts = tallied(benchmark.rows("beta", 0.1, 5000, np.random.default_rng(0))).counts(by="group")
     assert len(ask(MATRIX, counts, sampling="random").entities.patterns.count) > 400
     every = ql.rollup(MATRIX, counts, sampling="random", method="clustered")
-    monkeypatch.setattr(mixture, "MAX_PATTERNS", 300)
+    monkeypatch.setattr(likelihood, "MAX_PATTERNS", 300)
     some = ql.rollup(MATRIX, counts, sampling="random", method="clustered")
     assert (some.low, some.high) == pytest.approx((every.low, every.high), abs=0.02)

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import quantlab as ql
-from quantlab.analyses.rollups.question import ask
+from quantlab.analyses.rollups.from_rows import ask
 from quantlab.simulation import rollup_studies as studies
-from quantlab.simulation.rollup import MAX_COMPANIES, MAX_LONGEST, POST_MATRIX, Scenario
+from quantlab.simulation.companies import MAX_COMPANIES, MAX_LONGEST, POST_MATRIX, Scenario
 
 MATRIX = ql.ConfusionMatrix(tp=85, fp=18, fn=15, tn=882)
 

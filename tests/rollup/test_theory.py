@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import quantlab as ql
-from quantlab.analyses.rollups.theory import (
+from quantlab.analyses.rollups.expected_shares import (
     chance_flagged,
     chance_positive,
     raw_bias,

@@ -9,10 +9,10 @@ from quantlab.gathering import gather
 from quantlab.intervals import share_interval
 from quantlab.methods.registry import METHODS, Method
 from quantlab.results.joint import Fit, Limits
-from quantlab.simulation.experiments import samples
+from quantlab.simulation.experiments import resampling
 from quantlab.simulation.experiments.compare import EXPERIMENTS, compare_methods
-from quantlab.simulation.experiments.data import Groups
-from quantlab.simulation.experiments.scores import Trial, verdict
+from quantlab.simulation.experiments.equal_groups import EqualGroups
+from quantlab.simulation.experiments.scoring import Trial, verdict
 
 COLUMNS = {name: name for name in ("score", "label", "group", "fold")}
 
@@ -27,12 +27,12 @@ def compared(rows, **options):
 
 @pytest.fixture(scope="module")
 def rows():
-    return Groups(groups=60, rows=50, labels=3000).draw(np.random.default_rng(1))
+    return EqualGroups(groups=60, rows=50, labels=3000).draw(np.random.default_rng(1))
 
 
 @pytest.fixture(scope="module")
 def uneven():
-    return Groups(groups=30, rows=200, correlation=0.3).draw(np.random.default_rng(2))
+    return EqualGroups(groups=30, rows=200, correlation=0.3).draw(np.random.default_rng(2))
 
 
 def test_the_sweep_matches_a_count_of_the_rows(rows):
@@ -78,9 +78,9 @@ def test_the_default_gets_each_replicate_as_it_would_alone(rows, sampling, thres
     """Where error rates carry over, an array of studies picks one weighting of the scores for all of them."""
     validation, target = (ql.tally(side, score="score", label="label") for side in split(rows))
     design = {"sampling": sampling, "threshold": threshold}
-    study = samples.with_groups(gather(validation, target, **design), np.random.default_rng(0))[0]
+    study = resampling.with_groups(gather(validation, target, **design), np.random.default_rng(0))[0]
     together, drawn = Trial(study).answers("auto", 0), study.target.unlabelled
-    for at in range(0, samples.SAMPLES, 40):
+    for at in range(0, resampling.SAMPLES, 40):
         alone = ql.estimate(validation, drawn.weighted(drawn.group == at).pooled, **design)
         for name in ("value", "low", "high"):
             assert together[name][at] == pytest.approx(getattr(alone, name), abs=gap)

@@ -6,7 +6,7 @@ from scipy import stats
 
 from quantlab.simulation import lessons
 from quantlab.simulation.classifier import Classifier
-from quantlab.simulation.rollup import Scenario
+from quantlab.simulation.companies import Scenario
 from quantlab.simulation.rollup_studies import expected_shares
 
 

@@ -11,10 +11,10 @@ from scipy import stats
 import quantlab as ql
 from benchmarks.common import DATA
 from benchmarks.systems import counted, drawn, ranks_hold, simulated, xstest_table
-from quantlab.analyses.ranks import sentences
+from quantlab.analyses.ranks import rank_sentences
+from quantlab.analyses.ranks.possible_ranks import level_for_each, pair_positions
 from quantlab.analyses.ranks.ranking import ranking
 from quantlab.analyses.ranks.settling import needed
-from quantlab.analyses.ranks.simultaneous import level_for_each, pair_positions
 from quantlab.intervals import z_value
 from quantlab.results.pairs import for_many_pairs
 
@@ -115,7 +115,7 @@ def test_identical_systems_share_their_ranks_and_keep_some_doubt():
     found = ranking(counted(label, judge), sampling="random")
     assert found.table[["best_rank", "worst_rank"]].to_numpy().tolist() == [[1, 3]] * 3 + [[4, 4]]
     assert found.pairs["low"].iloc[0] < -0.01
-    assert "they look level" in sentences.headline(found)
+    assert "they look level" in rank_sentences.headline(found)
 
 
 def test_equal_systems_that_the_judge_treats_differently_are_seldom_parted():
@@ -264,7 +264,7 @@ def test_the_headline_names_who_is_ahead_and_what_would_settle_the_rest():
     found = ranking(
         tally_of(rows.assign(system=rows["system"].map(dict(enumerate("ABC"))))), sampling="random"
     )
-    said = sentences.headline(found)
+    said = rank_sentences.headline(found)
     assert said.startswith("A is ahead of C; A and B cannot be told apart, and about ")
     assert " more labelled prompts would settle a gap of this size" in said
 
@@ -276,4 +276,4 @@ def test_a_place_is_not_called_settled_while_a_system_further_down_could_take_it
     clear, order = found.pairs["clear"], found.order
     first, second = next(pair for pair in itertools.combinations(order, 2) if not clear[pair])
     assert list(order).index(second) > list(order).index(first) + 1
-    assert f"{first} and {second} cannot be told apart" in sentences.headline(found)
+    assert f"{first} and {second} cannot be told apart" in rank_sentences.headline(found)

@@ -14,24 +14,24 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
 from quantlab import words
-from quantlab.analyses.ranks.simultaneous import compare_pairs
+from quantlab.analyses.ranks.possible_ranks import compare_pairs
 from quantlab.analyses.ranks.standings import MAX_SYSTEMS, UNCORRECTED, Ranking, unlabelled_study
-from quantlab.analyses.regression.table import about_the_labels
+from quantlab.analyses.regression.regress import about_the_labels
 from quantlab.analyses.share import raw_value
 from quantlab.arrays import FloatArray, generator
 from quantlab.counts import NO_OUTPUT, Tally
 from quantlab.counts.spec import BATTLE
 from quantlab.diagnostics import Diagnostic
-from quantlab.diagnostics.groups import GroupCode
+from quantlab.diagnostics.group_warnings import GroupCode
 from quantlab.engine.drawn import estimators
+from quantlab.engine.drawn.linear_model import FAMILIES, Imputation, ModelMatrix, Regression, solve
 from quantlab.engine.drawn.predictions import predicted, two_values
-from quantlab.engine.drawn.regression import FAMILIES, Cells, Regression, Scenario, solve
 from quantlab.errors import InputError
 from quantlab.gathering import gather
 from quantlab.methods.registry import fit_study
 from quantlab.results.influences import Influences
 from quantlab.results.joint import Fit, Limits
-from quantlab.results.share import as_estimate
+from quantlab.results.value_types import as_estimate
 from quantlab.study import Study
 
 METHOD = "bradley-terry"
@@ -148,7 +148,7 @@ def _elo_slopes(size: int) -> FloatArray:
 def _raw(rows: Tally, sides: FloatArray) -> FloatArray:
     weight = rows.mass * (rows.level != NO_OUTPUT)
     solution = solve(
-        FAMILIES["logit"], [(Cells(sides[:, :-1], rows.score.clip(0, 1)), weight / weight.sum())]
+        FAMILIES["logit"], [(ModelMatrix(sides[:, :-1], rows.score.clip(0, 1)), weight / weight.sum())]
     )
     return np.where(
         solution.converged, MEAN_ELO + _elo_slopes(sides.shape[1]) @ solution.coefficients, np.nan
@@ -158,9 +158,9 @@ def _raw(rows: Tally, sides: FloatArray) -> FloatArray:
 def _strengths(study: Study, sides: FloatArray, confidence_level: float) -> Influences:
     (estimator,), x = estimators(replace(study, confidence_level=confidence_level)), sides[:, :-1]
     scenarios = [
-        Scenario(Cells(x, y), *chance) for y, chance in two_values(predicted(estimator, x), estimator)
+        Imputation(ModelMatrix(x, y), *chance) for y, chance in two_values(predicted(estimator, x), estimator)
     ]
-    labelled = Cells(x[estimator.sample.labels.cell], estimator.label)
+    labelled = ModelMatrix(x[estimator.sample.labels.cell], estimator.label)
     regression = Regression(estimator, labelled, scenarios, FAMILIES["logit"])
     if not regression.solution.converged:
         raise InputError(

@@ -18,7 +18,7 @@ from quantlab.engine.representative import domains_of, label_weights
 from quantlab.gathering import gather
 from quantlab.intervals import Interval
 from quantlab.results.joint import Fit, Limits
-from quantlab.results.tables import result_table, warned
+from quantlab.results.result_tables import result_table, warned
 from quantlab.study import Study, Target, Validation
 
 ALL = "all"

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from quantlab.analyses.groups import group_fit
 from quantlab.analyses.ranks.battles import are_battles, battle_ranking
-from quantlab.analyses.ranks.simultaneous import compare_pairs
+from quantlab.analyses.ranks.possible_ranks import compare_pairs
 from quantlab.analyses.ranks.standings import MAX_SYSTEMS, UNCORRECTED, Ranking, unlabelled_study
 from quantlab.analyses.ranks.wins import as_win_rate
 from quantlab.analyses.share import raw_value
@@ -17,12 +17,12 @@ from quantlab.arrays import generator
 from quantlab.counts import Tally
 from quantlab.designs import Sampling
 from quantlab.diagnostics import Diagnostic
-from quantlab.diagnostics.groups import GroupCode
+from quantlab.diagnostics.group_warnings import GroupCode
 from quantlab.errors import InputError
 from quantlab.gathering import gather
 from quantlab.results.joint import Fit, Joint, Limits
-from quantlab.results.share import as_estimate
-from quantlab.results.tables import warned
+from quantlab.results.result_tables import warned
+from quantlab.results.value_types import as_estimate
 from quantlab.study import Scope, Target, Validation
 
 RankMethod = Literal["auto", "direct", "own-labels-first"]

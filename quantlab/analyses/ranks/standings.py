@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from quantlab.analyses.groups import group_frame
-from quantlab.analyses.ranks.simultaneous import Pairs, pair_positions, rank_limits
+from quantlab.analyses.ranks.possible_ranks import Pairs, pair_positions, rank_limits
 from quantlab.counts import Tally
 from quantlab.designs import find_design
 from quantlab.results.joint import Fit
-from quantlab.results.share import Estimate
-from quantlab.results.tables import fitted_columns, result_table
+from quantlab.results.result_tables import fitted_columns, result_table
+from quantlab.results.value_types import Estimate
 from quantlab.study import Study
 
 MAX_SYSTEMS = 300

@@ -8,7 +8,7 @@ from quantlab import words
 from quantlab.counts import NO_OUTPUT, Tally
 from quantlab.counts.grid import cuts_with, levels
 from quantlab.errors import InputError
-from quantlab.readers.wins import points_of
+from quantlab.readers.outcome_words import points_of
 
 Side = TypeVar("Side")
 

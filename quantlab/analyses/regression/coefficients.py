@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
-from quantlab.analyses.regression.rows import as_judged, is_numeric
-from quantlab.analyses.regression.terms import MOST_TERMS, Model, Side, first_redundant
+from quantlab.analyses.regression.model_rows import as_judged, is_numeric
+from quantlab.analyses.regression.terms import MOST_TERMS, FormulaSide, ModelFormula, first_redundant
 from quantlab.arrays import FloatArray
 from quantlab.engine.drawn import estimators
 from quantlab.engine.drawn.estimator import DifferenceEstimator
+from quantlab.engine.drawn.linear_model import FAMILIES, Imputation, ModelMatrix, Regression, solve
 from quantlab.engine.drawn.predictions import Prediction, predicted, two_values
-from quantlab.engine.drawn.regression import FAMILIES, Cells, Regression, Scenario, solve
 from quantlab.errors import InputError
 from quantlab.results.influences import Influences
 from quantlab.study import Study
@@ -27,10 +27,10 @@ _POSSIBLE = {"linear": (-np.inf, np.inf), "logit": (0, 1), "poisson": (0, np.inf
 
 
 @dataclass(frozen=True)
-class Problem:
+class RegressionStudy:
     """A model with its rows. Each study has a cell for each row."""
 
-    model: Model
+    model: ModelFormula
     rows: pd.DataFrame
     labelled: np.ndarray
     studies: Mapping[str, Study]
@@ -45,13 +45,13 @@ class Problem:
         return rows.assign(**{name: rows[name].array[source] for name in self.studies})
 
     @cached_property
-    def _sides(self) -> tuple[Side, Side, Cells]:
+    def _sides(self) -> tuple[FormulaSide, FormulaSide, ModelMatrix]:
         (outcome, y), (terms, x) = (
-            Side.of(side, self.filled) for side in (self.model.outcome, self.model.terms)
+            FormulaSide.of(side, self.filled) for side in (self.model.outcome, self.model.terms)
         )
         if y.shape[1] != 1:
             raise InputError(f"The outcome must be one number, and not {words.listed(outcome.names)}.")
-        return outcome, terms, Cells(x, y[:, 0])
+        return outcome, terms, ModelMatrix(x, y[:, 0])
 
     @property
     def names(self) -> list[str]:
@@ -61,10 +61,10 @@ class Problem:
     def outcome_name(self) -> str:
         return self._sides[0].names[0]
 
-    def cells_with(self, values: Mapping[str, object]) -> Cells:
+    def cells_with(self, values: Mapping[str, object]) -> ModelMatrix:
         """The terms and the outcome, had the partly labelled columns these values."""
         (outcome, terms, known), rows = self._sides, self.filled.assign(**values)
-        return Cells(
+        return ModelMatrix(
             terms.on(rows) if terms.depends_on(values).any() else known.x,
             outcome.on(rows)[:, 0] if outcome.depends_on(values).any() else known.y,
         )
@@ -116,7 +116,7 @@ class Problem:
                 f"The predicted columns have more than {MOST_SCENARIOS} combinations of classes. Merge some."
             )
         scenarios = [
-            Scenario(
+            Imputation(
                 self.cells_with({name: value for name, (value, _) in zip(each, chosen, strict=True)}),
                 np.prod([chance.value for _, chance in chosen], axis=0),
                 np.prod([chance.held_out for _, chance in chosen], axis=0),
@@ -124,7 +124,9 @@ class Problem:
             for chosen in product(*each.values())
         ]
         first = self._estimators[next(iter(self.studies))][0]
-        return Regression(first, Cells(x[self.labelled], y[self.labelled]), scenarios, FAMILIES[self.family])
+        return Regression(
+            first, ModelMatrix(x[self.labelled], y[self.labelled]), scenarios, FAMILIES[self.family]
+        )
 
     @cached_property
     def _estimators(self) -> dict[str, list[DifferenceEstimator]]:
@@ -163,5 +165,5 @@ class Problem:
         weight = self.regression.target_weight * usable
         if not (weight.any() and np.isfinite(x).all() and np.isfinite(y).all()):
             return np.full(len(self.names), np.nan)
-        solution = solve(FAMILIES[self.family], [(Cells(x, y), weight / weight.sum())])
+        solution = solve(FAMILIES[self.family], [(ModelMatrix(x, y), weight / weight.sum())])
         return np.where(solution.converged, solution.coefficients, np.nan)

@@ -18,13 +18,13 @@ MOST_TERMS = 200
 
 
 @dataclass(frozen=True)
-class Side:
+class FormulaSide:
     """One side of a formula, with its categories and transforms fixed."""
 
     spec: ModelSpec
 
     @classmethod
-    def of(cls, formula: Any, frame: pd.DataFrame) -> tuple["Side", FloatArray]:
+    def of(cls, formula: Any, frame: pd.DataFrame) -> tuple["FormulaSide", FloatArray]:
         """The side as `frame` fixes it, and its values there."""
         matrix = _evaluated(ModelSpec(formula=formula, na_action="ignore", output="numpy"), frame)
         return cls(matrix.model_spec), np.asarray(matrix, dtype=np.float64)
@@ -53,7 +53,7 @@ def _evaluated(spec: ModelSpec, frame: pd.DataFrame) -> Any:
 
 
 @dataclass(frozen=True)
-class Model:
+class ModelFormula:
     """The two sides of a formula, before they have seen any rows."""
 
     outcome: Any
@@ -69,7 +69,7 @@ class Model:
 
 def model_of(
     formula: str | None, y: str | None, x: Sequence[str] | None, available: Collection[str]
-) -> Model:
+) -> ModelFormula:
     """A formula runs as Python code. The names in `y` and `x` are only ever looked up."""
     if (formula is None) == (y is None) or (formula is not None and x is not None):
         raise InputError("Give either a formula, such as 'tone ~ year + outlet', or the columns as y and x.")
@@ -81,12 +81,12 @@ def model_of(
             raise InputError(f"Column {y!r} is the outcome, so it cannot be a covariate too.")
         outcome, *terms = (Term([Factor(name, eval_method="lookup")]) for name in (y, *x))
         intercept = Term([Factor("1", eval_method="literal")])
-        model = Model(Formula([outcome]), Formula([intercept, *terms]), [y, *x])
+        model = ModelFormula(Formula([outcome]), Formula([intercept, *terms]), [y, *x])
     require_columns(model.columns, available)
     return model
 
 
-def _parsed(formula: object, available: Collection[str]) -> Model:
+def _parsed(formula: object, available: Collection[str]) -> ModelFormula:
     try:
         sides: Any = Formula(formula if isinstance(formula, str) else "")
         outcome, terms = sides.lhs, sides.rhs
@@ -97,7 +97,9 @@ def _parsed(formula: object, available: Collection[str]) -> Model:
             f"The formula must name the outcome and then the terms, as in 'tone ~ year + outlet'.{cause}"
         ) from None
     # A method of a column, as in `topic.isin([1, 2])`, is listed with the column's name in front.
-    return Model(outcome, terms, list(dict.fromkeys(n if n in available else n.split(".")[0] for n in used)))
+    return ModelFormula(
+        outcome, terms, list(dict.fromkeys(n if n in available else n.split(".")[0] for n in used))
+    )
 
 
 def require_columns(names: Sequence[str], available: Collection[str]) -> None:

@@ -9,8 +9,8 @@ from scipy.special import betaln
 from quantlab.arrays import FloatArray
 from quantlab.counts import ConfusionMatrix
 from quantlab.engine.carried import inverted
+from quantlab.engine.carried.by_true_class import by_verdicts
 from quantlab.engine.carried.rates import rates_and_sizes
-from quantlab.engine.carried.sides import by_verdicts
 from quantlab.intervals import t_value, z_value
 from quantlab.study import DRIFT, Study
 

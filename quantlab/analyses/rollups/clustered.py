@@ -1,4 +1,4 @@
-"""The correction for rows that cluster: `Mixture`, fitted to the target's outputs and the labels together."""
+"""The correction for rows that cluster: `EntityLikelihood`, fitted to the target's outputs and the labels together."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -8,8 +8,14 @@ from scipy.optimize import minimize
 
 from quantlab.analyses.rollups.entities import Entities
 from quantlab.analyses.rollups.independent import predictive_draws
-from quantlab.analyses.rollups.mixture import CORRELATION, ZERO_PART, Mixture, observations, onward_shares
-from quantlab.analyses.rollups.result import EntityFit
+from quantlab.analyses.rollups.likelihood import (
+    CORRELATION,
+    ZERO_PART,
+    EntityLikelihood,
+    observations,
+    onward_shares,
+)
+from quantlab.analyses.rollups.rollup_result import EntityFit
 from quantlab.arrays import FloatArray
 from quantlab.intervals import z_value
 from quantlab.results.joint import Limits
@@ -19,7 +25,7 @@ ASSUMPTION = (
     "Entities differ in how often their rows are positive, and in how readily their rows are flagged."
 )
 EDGE = 1e-9
-Model = Callable[[FloatArray], Mixture]
+Model = Callable[[FloatArray], EntityLikelihood]
 
 
 def clustered(study: Study, entities: Entities) -> EntityFit:
@@ -29,13 +35,13 @@ def clustered(study: Study, entities: Entities) -> EntityFit:
     are spread thinly over all entities, and the lower for a few entities that are full of false flags.
     """
     seen, z = observations(entities, study.design.from_target), z_value(study.confidence_level)
-    model, with_floor, with_misled = (partial(Mixture, seen, more=more) for more in ("", "f", "bd"))
+    model, with_floor, with_misled = (partial(EntityLikelihood, seen, more=more) for more in ("", "f", "bd"))
     best = most_likely(model, first_guesses(study, entities))
     spread = most_likely(with_floor, np.array([[*best, f] for f in (EDGE, 0.1, 0.3)]))
     misled = most_likely(with_misled, np.array([[*best, b, d] for b in (EDGE, 0.03) for d in (0.3, 0.6)]))
     patterns = entities.patterns
     chunks = np.array_split(patterns.rows, len(patterns.rows) // 10_000 + 1)
-    chance = np.concatenate([Mixture(seen._replace(rows=rows), best).chance for rows in chunks])
+    chance = np.concatenate([EntityLikelihood(seen._replace(rows=rows), best).chance for rows in chunks])
     value = float(chance @ patterns.count)
     off = value - float(model(best).positives)  # The search may have had only a sample of the patterns.
     low, high = limit(with_misled, misled, -1, z), limit(with_floor, spread, 1, z)
@@ -45,7 +51,7 @@ def clustered(study: Study, entities: Entities) -> EntityFit:
 
 def clustered_share(study: Study, entities: Entities) -> float:
     """The value of `clustered` alone, which is much quicker than its interval."""
-    model = partial(Mixture, observations(entities, study.design.from_target))
+    model = partial(EntityLikelihood, observations(entities, study.design.from_target))
     return float(model(most_likely(model, first_guesses(study, entities))).positives / entities.universe)
 
 

@@ -8,8 +8,8 @@ from scipy.special import betaln, expit, ndtr
 
 from quantlab import words
 from quantlab.analyses.rollups.entities import Entities
+from quantlab.analyses.rollups.expected_shares import raw_share
 from quantlab.analyses.rollups.patterns import Patterns, logs
-from quantlab.analyses.rollups.theory import raw_share
 
 SIGNIFICANCE = 0.01
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from quantlab.analyses.rollups.entities import Entities
 from quantlab.analyses.rollups.patterns import chance_of_enough
-from quantlab.analyses.rollups.result import EntityFit
+from quantlab.analyses.rollups.rollup_result import EntityFit
 from quantlab.arrays import FloatArray, ratio
 from quantlab.results.joint import Limits
 from quantlab.study import Study

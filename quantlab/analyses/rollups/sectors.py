@@ -8,13 +8,13 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.analyses.rollups import borrowing
-from quantlab.analyses.rollups.result import Rollup
+from quantlab.analyses.rollups.rollup_result import Rollup
 from quantlab.analyses.rollups.roster import Roster, group_names
 from quantlab.counts import Tally
 from quantlab.errors import InputError
 from quantlab.intervals import Interval, z_value
 from quantlab.results.joint import Fit, Limits
-from quantlab.results.tables import result_table
+from quantlab.results.result_tables import result_table
 from quantlab.study import Study
 
 MOST_SECTORS = 200

@@ -6,10 +6,10 @@ import numpy as np
 
 from quantlab import words
 from quantlab.analyses.rollups.entities import Entities
-from quantlab.analyses.rollups.result import EntityFit
+from quantlab.analyses.rollups.rollup_result import EntityFit
 from quantlab.counts import UNLABELLED, UNSURE
 from quantlab.diagnostics import Diagnostic
-from quantlab.diagnostics.rollups import RollupCode
+from quantlab.diagnostics.rollup_warnings import RollupCode
 from quantlab.intervals import Interval, share_interval
 from quantlab.results.joint import Limits
 

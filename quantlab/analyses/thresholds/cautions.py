@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from quantlab import words
 from quantlab.analyses.thresholds.curves import Curve
-from quantlab.analyses.thresholds.labels import Offer
+from quantlab.analyses.thresholds.labelled_curve import Offer
 from quantlab.analyses.thresholds.objectives import Task
 from quantlab.counts import Tally, as_tally
 from quantlab.diagnostics import NOTE_SHARE

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from quantlab import words
 from quantlab.analyses.thresholds import cautions
 from quantlab.analyses.thresholds.curves import Curve
-from quantlab.analyses.thresholds.entities import entities_of
+from quantlab.analyses.thresholds.entity_lengths import entities_of
 from quantlab.analyses.thresholds.floors import Floors, Mask, precision_limits, recall_limits
-from quantlab.analyses.thresholds.labels import Offer, curve_of, is_partly_labelled
+from quantlab.analyses.thresholds.labelled_curve import Offer, curve_of, is_partly_labelled
 from quantlab.analyses.thresholds.objectives import OBJECTIVES, Objective, ObjectiveName, Task
-from quantlab.analyses.thresholds.result import OperatingPoint
+from quantlab.analyses.thresholds.operating_point import OperatingPoint
 from quantlab.arrays import FloatArray, checked, checked_level, checked_number, generator
 from quantlab.counts import Counts, Tally, as_tally
 from quantlab.designs import Sampling

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
-from quantlab.analyses.thresholds.labels import Offer
-from quantlab.analyses.thresholds.result import OperatingPoint
+from quantlab.analyses.thresholds.labelled_curve import Offer
+from quantlab.analyses.thresholds.operating_point import OperatingPoint
 from quantlab.counts import Counts, Tally
 from quantlab.designs import find_design
 from quantlab.intervals import share_interval

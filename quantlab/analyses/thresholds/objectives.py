@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from quantlab import theory
-from quantlab.analyses.rollups.theory import raw_bias, raw_mse
-from quantlab.analyses.thresholds.entities import Entities
+from quantlab.analyses.rollups.expected_shares import raw_bias, raw_mse
+from quantlab.analyses.thresholds.entity_lengths import EntityLengths
 from quantlab.arrays import FloatArray, generator, ratio
 from quantlab.counts import ConfusionMatrix, Counts
 from quantlab.designs import DESIGNS
@@ -25,7 +25,7 @@ class Task:
     positives: float
     negatives: float
     sampling: str
-    entities: Entities | None = None
+    entities: EntityLengths | None = None
     """With these, the errors are those of the share of entities with any positive row."""
     costs: tuple[float, float] = (1.0, 1.0)
     """Of a false alarm, and of a miss."""

@@ -11,8 +11,8 @@ from quantlab.engine.indexing import totals
 from quantlab.engine.smoothing import smooth
 from quantlab.intervals import Interval, z_value
 from quantlab.results.joint import Correlated, Fit, Limits
-from quantlab.results.share import Difference
-from quantlab.results.tables import fitted_columns, label_counts, result_table
+from quantlab.results.result_tables import fitted_columns, label_counts, result_table
+from quantlab.results.value_types import Difference
 
 _FEWEST_LABELS = 20
 _MOST_RUNS = 120

@@ -14,11 +14,11 @@ from quantlab.analyses.time.series import Series, series_of, with_one_judge
 from quantlab.analyses.time.trend import METHOD, assumption_of, drift_allowed
 from quantlab.designs import Sampling
 from quantlab.diagnostics import Diagnostic
-from quantlab.diagnostics.periods import PeriodCode
+from quantlab.diagnostics.period_warnings import PeriodCode
 from quantlab.engine.sequential import level_spent
 from quantlab.intervals import Interval, z_value
 from quantlab.results.joint import Fit, Limits
-from quantlab.results.tables import fitted_columns, label_counts, result_table, warned
+from quantlab.results.result_tables import fitted_columns, label_counts, result_table, warned
 from quantlab.study import DRIFT, Target, Validation
 
 Status = Literal["no change", "change", "cannot tell"]

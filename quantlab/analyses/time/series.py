@@ -19,7 +19,7 @@ from quantlab.designs.by_stratum import ByStratum
 from quantlab.designs.separate import Separate
 from quantlab.diagnostics import Diagnostic
 from quantlab.engine.auto import default_fit
-from quantlab.engine.classes import ask_before_pooling
+from quantlab.engine.class_against_rest import ask_before_pooling
 from quantlab.engine.equations import fit_equation
 from quantlab.engine.indexing import numbered, totals
 from quantlab.engine.representative import domains_of, label_weights, strata_of

@@ -16,12 +16,12 @@ from quantlab.arrays import FloatArray
 from quantlab.counts.names import positions
 from quantlab.designs import Sampling
 from quantlab.diagnostics import Diagnostic, found, notes, sentences
-from quantlab.diagnostics.periods import PeriodCode
+from quantlab.diagnostics.period_warnings import PeriodCode
 from quantlab.engine.equations import DRIFT_BETWEEN_TWO
 from quantlab.errors import InputError
 from quantlab.intervals import Interval
 from quantlab.results.joint import Fit, Limits
-from quantlab.results.share import Difference, closing_lines, shown
+from quantlab.results.value_types import Difference, closing_lines, shown
 from quantlab.study import Target, Validation
 
 METHOD = "over-time"

@@ -3,7 +3,7 @@
 import argparse
 
 from quantlab.analyses.accuracy import in_words, metric_table
-from quantlab.cli.classes import SIZES, emit_shares, study_of
+from quantlab.cli.class_files import SIZES, emit_shares, study_of
 from quantlab.cli.flags import (
     add_analysis_arguments,
     add_scope,

@@ -18,7 +18,7 @@ from quantlab.cli.progress import progress_bar
 from quantlab.counts.parts import sides, single
 from quantlab.errors import InputError
 from quantlab.methods.registry import METHODS
-from quantlab.results.share import Difference, Estimate
+from quantlab.results.value_types import Difference, Estimate
 
 _OF_ROWS = "This is a share of rows. For the share of entities, which this sheet is for, use quantlab rollup."
 

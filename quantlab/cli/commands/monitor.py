@@ -3,9 +3,9 @@
 import argparse
 
 from quantlab.analyses.time.monitor import headline, monitor_table
+from quantlab.cli.dated_files import add_series_arguments, series_named
 from quantlab.cli.gate import FAILED, PASSED, UNDECIDED
 from quantlab.cli.output import closing_lines, emit_table
-from quantlab.cli.periods import add_series_arguments, series_named
 
 _STATUS = {"no change": PASSED, "change": FAILED, "cannot tell": UNDECIDED}
 _LATEST = 12

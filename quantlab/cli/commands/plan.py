@@ -4,14 +4,14 @@ import argparse
 from pathlib import Path
 
 from quantlab import words
-from quantlab.analyses.rollups.question import LABELLED
+from quantlab.analyses.rollups.from_rows import LABELLED
 from quantlab.cli.flags import (
     add_bands,
     add_reading_flags,
 )
 from quantlab.cli.inputs import files_named, read_files
 from quantlab.cli.output import add_json, add_report, emit, save, say
-from quantlab.cli.sheets import add_sheet_flags
+from quantlab.cli.sheet_arguments import add_sheet_flags
 from quantlab.counts.parts import sides, single
 from quantlab.errors import InputError
 from quantlab.loading import Loaded

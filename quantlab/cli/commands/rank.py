@@ -6,7 +6,7 @@ from typing import Any
 
 from quantlab import words
 from quantlab.analyses.differences import difference
-from quantlab.analyses.ranks import sentences
+from quantlab.analyses.ranks import rank_sentences
 from quantlab.analyses.ranks.battles import Battles
 from quantlab.analyses.ranks.judge import agreement_table
 from quantlab.analyses.ranks.ranking import METHODS, ranking
@@ -30,7 +30,7 @@ from quantlab.cli.output import (
     emit_table,
     flag,
 )
-from quantlab.cli.sheets import add_sheet_flags, take_design
+from quantlab.cli.sheet_arguments import add_sheet_flags, take_design
 from quantlab.counts import Tally
 from quantlab.counts.parts import single
 from quantlab.errors import InputError
@@ -112,7 +112,7 @@ def run(args: argparse.Namespace) -> None:
         _emit_pairs(args, found)
     elif args.agreement:
         table = agreement_table(found.study)
-        emit_shown(args, table, table.round(3), [sentences.raters(found)])
+        emit_shown(args, table, table.round(3), [rank_sentences.raters(found)])
     else:
         _emit_ranking(args, found)
 
@@ -159,10 +159,14 @@ def _emit_ranking(args: argparse.Namespace, found: Ranking) -> None:
     gate(args, table)
     if not found.is_corrected:
         offer = "For a blind sheet of the same prompts for every system, add --draw 100 -o sheet.csv."
-        said = [sentences.headline(found), *closing_lines(vars(found.estimate))[1:]]
+        said = [rank_sentences.headline(found), *closing_lines(vars(found.estimate))[1:]]
         emit_table(args, table, [*said, table.attrs.get("first_position", offer)], table.loc[:, :"raw"])
         return
-    said = [sentences.headline(found), sentences.against_the_judge(found), sentences.raters(found)]
+    said = [
+        rank_sentences.headline(found),
+        rank_sentences.against_the_judge(found),
+        rank_sentences.raters(found),
+    ]
     said.append(table.attrs.get("first_position", ""))
     level = words.level(found.study.confidence_level)
     said.append(f"Each interval is at {level}. The ranks hold for all the systems at once, at {level}.")
@@ -170,7 +174,7 @@ def _emit_ranking(args: argparse.Namespace, found: Ranking) -> None:
 
 
 def _emit_pairs(args: argparse.Namespace, found: Ranking) -> None:
-    table, unit = found.pairs.reset_index(drop=True), sentences.unit(found.estimate.bounds, signed=True)
+    table, unit = found.pairs.reset_index(drop=True), rank_sentences.unit(found.estimate.bounds, signed=True)
     shown = table.assign(**{name: table[name].map(unit) for name in ("raw", "value", "low", "high")})
     meaning = (
         "Each interval holds by itself. A gap is clear if it stays above 0 when all pairs are tested at once."

@@ -3,12 +3,12 @@
 import argparse
 from typing import Any
 
-from quantlab.analyses.regression import sentences
-from quantlab.analyses.regression.table import regression_table
+from quantlab.analyses.regression import coefficient_sentences
+from quantlab.analyses.regression.regress import regression_table
 from quantlab.cli.flags import add_design, add_files
 from quantlab.cli.inputs import analysis_options, loaded
 from quantlab.cli.output import add_output, closing_lines, emit_shown
-from quantlab.engine.drawn.regression import FAMILIES
+from quantlab.engine.drawn.linear_model import FAMILIES
 from quantlab.errors import InputError
 
 
@@ -38,5 +38,8 @@ def run(args: argparse.Namespace) -> None:
         typed.rows, **model, predicted=predicted, family=args.family, **typed.design, **options
     )
     emit_shown(
-        args, table, sentences.in_words(table), [sentences.headline(table), *closing_lines(table.attrs)]
+        args,
+        table,
+        coefficient_sentences.in_words(table),
+        [coefficient_sentences.headline(table), *closing_lines(table.attrs)],
     )

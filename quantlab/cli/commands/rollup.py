@@ -3,8 +3,8 @@
 import argparse
 from dataclasses import replace
 
-from quantlab.analyses.rollups.question import LABELLED, METHODS
-from quantlab.analyses.rollups.topics import all_topics, named_entities, part_rollup
+from quantlab.analyses.rollups.from_rows import LABELLED, METHODS
+from quantlab.analyses.rollups.many_topics import all_topics, named_entities, part_rollup
 from quantlab.cli.flags import (
     add_analysis_arguments,
 )

@@ -9,7 +9,7 @@ from quantlab.cli.flags import (
 )
 from quantlab.cli.inputs import files_named, read_files
 from quantlab.cli.output import add_json, emit, spare_inputs
-from quantlab.cli.sheets import add_sheet_flags
+from quantlab.cli.sheet_arguments import add_sheet_flags
 from quantlab.counts import Tally
 from quantlab.errors import InputError
 from quantlab.readers.saving import write_file

@@ -1,7 +1,6 @@
 """the best operating point for counting"""
 
 import argparse
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -65,4 +64,4 @@ def run(args: argparse.Namespace) -> None:
     scoring = scorings.get(topic) or scorings.get("")
     pasted = None if point.threshold is None or not point.has_advice else rule(point.threshold, scoring)
     in_words = partial(rule_if_needed, scoring=scoring, rows=validation)
-    emit(args, replace(point, rule=pasted, _in_words=in_words))
+    emit(args, point.on_the_files_scale(pasted, in_words))

@@ -3,8 +3,8 @@
 import argparse
 
 from quantlab.analyses.time.trend import trend_of
+from quantlab.cli.dated_files import add_series_arguments, series_named
 from quantlab.cli.output import emit, save
-from quantlab.cli.periods import add_series_arguments, series_named
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,12 +10,12 @@ from quantlab.arrays import FloatArray, Numbers
 from quantlab.counts import NO_OUTPUT
 from quantlab.designs.separate import Separate
 from quantlab.diagnostics import Code, Diagnostic, found
+from quantlab.engine.carried.by_true_class import Sides, by_scores, by_verdicts, has_own_labels, sides_of
 from quantlab.engine.carried.fieller import ClassShare, covariance_of
 from quantlab.engine.carried.inversion import Inversion
 from quantlab.engine.carried.misfit import SLIGHT_DRIFT, misfit, rate_diagnostics
 from quantlab.engine.carried.no_output import with_silent_rows
 from quantlab.engine.carried.probabilities import by_probabilities, has_probabilities
-from quantlab.engine.carried.sides import Sides, by_scores, by_verdicts, has_own_labels, sides_of
 from quantlab.engine.clusters import unmatched_part
 from quantlab.engine.representative import unlabelled_share
 from quantlab.results.joint import Correlated, Fit, Joint, joined

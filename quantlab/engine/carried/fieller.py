@@ -56,11 +56,11 @@ class ClassShare:
             tighter = self._kept(weights, ours, theirs, level)
             low, high = np.maximum(low, tighter[0]), np.minimum(high, tighter[1])
         from_labels = (inversion.shares**2 * of_classes.width**2).sum(1)
-        squared_width = from_labels + of_target.width**2 + (2 * z_value(level)) ** 2 * self._drift_variance
+        squared_width = from_labels + of_target.width**2 + (2 * z_value(level)) ** 2 * self.drift_variance
         solved = inversion.is_solved
         return Limits(
             Interval(self.values, np.where(solved, low, 0.0), np.where(solved, high, 1.0)),
-            np.where(solved, np.sqrt(self._sampling_variance + self._drift_variance), np.nan),
+            np.where(solved, np.sqrt(self._sampling_variance + self.drift_variance), np.nan),
             np.where(solved, 1 - ratio(of_target.width**2, squared_width, empty=0.0), 1.0),
         )
 
@@ -121,7 +121,7 @@ class ClassShare:
         return np.asarray((self.inversion.shares**2 * ours.variance_of_mean).sum(1) + theirs.variance_of_mean)
 
     @cached_property
-    def _drift_variance(self) -> FloatArray:
+    def drift_variance(self) -> FloatArray:
         step = 1e-3
         moves = self.inversion.drift_moves(self.weights, self.position, step * self.drift)
         return sum((((self.inversion.shares * each).sum(1) / step) ** 2 for each in moves), 0 * self.drift)
@@ -147,7 +147,7 @@ class ClassShare:
             end = side * exact + furthest_kept(margin, margins, [], gaps, direction, most)
             ends.append(side * np.clip(np.maximum(end, side * value), -1, 1))
         variance = (gaps**2 * ours.variance_of_mean).sum(1) + top.standard_error**2
-        error = np.sqrt(variance + self._drift_variance[one] + self._drift_variance[other])
+        error = np.sqrt(variance + self.drift_variance[one] + self.drift_variance[other])
         unknown = np.isnan(value)
         interval = Interval(value, np.where(unknown, -1.0, ends[0]), np.where(unknown, 1.0, ends[1]))
         found = Limits(interval, np.where(unknown, np.nan, error))
@@ -187,7 +187,7 @@ def covariance_of(shares: list[ClassShare]) -> FloatArray:
     repeats = inversion.classes if len(inversion.matrix) > 1 else 1
     sums = [(each.weights, -np.repeat(each.weights, repeats, axis=0)) for each in shares]
     errors = np.concatenate([each.limits.standard_error for each in shares])
-    of_drift = np.concatenate([each._drift_variance for each in shares])
+    of_drift = np.concatenate([each.drift_variance for each in shares])
     sampling = with_errors(inversion.covariance(sums), np.sqrt(np.maximum(errors**2 - of_drift, 0)))
     return sampling + np.diag(of_drift)
 

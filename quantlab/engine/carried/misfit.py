@@ -9,7 +9,7 @@ from quantlab import words
 from quantlab.arrays import FloatArray
 from quantlab.diagnostics import Code, Diagnostic, found
 from quantlab.engine.carried.inversion import Inversion
-from quantlab.engine.carried.mixture import check_mixture
+from quantlab.engine.carried.score_mixture import check_mixture
 from quantlab.intervals import difference_interval, share_interval, z_value
 from quantlab.study import Study
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import NO_OUTPUT
+from quantlab.engine.carried.by_true_class import sides_of
 from quantlab.engine.carried.fieller import ClassShare
-from quantlab.engine.carried.sides import sides_of
 from quantlab.intervals import Interval
 from quantlab.results.joint import Widened
 from quantlab.study import Study

@@ -10,9 +10,9 @@ import numpy as np
 
 from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import Tally
+from quantlab.engine.carried.by_true_class import Sides, has_own_labels, sides_of
 from quantlab.engine.carried.inversion import EVENED, Inversion
 from quantlab.engine.carried.outputs import Outputs
-from quantlab.engine.carried.sides import Sides, has_own_labels, sides_of
 from quantlab.engine.indexing import numbered
 from quantlab.study import Study
 

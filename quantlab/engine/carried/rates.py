@@ -6,8 +6,8 @@ import numpy as np
 
 from quantlab.arrays import FloatArray
 from quantlab.engine.carried import inverted
+from quantlab.engine.carried.by_true_class import by_verdicts, labelled_side
 from quantlab.engine.carried.inversion import Inversion
-from quantlab.engine.carried.sides import by_verdicts, labelled_side
 from quantlab.study import Study
 
 _FLAGGED = np.array([[0.0, 1.0]])

@@ -15,7 +15,7 @@ from quantlab.arrays import FloatArray, ratio
 from quantlab.diagnostics import Code, Diagnostic, found
 from quantlab.engine.drawn import working_model
 from quantlab.engine.drawn.estimator import DifferenceEstimator
-from quantlab.engine.drawn.sample import Outputs, Sample, sample_of
+from quantlab.engine.drawn.sample import Outputs, TwoPhaseSample, sample_of
 from quantlab.engine.indexing import totals
 from quantlab.results.influences import Influences, stacked
 from quantlab.results.joint import Fit
@@ -61,7 +61,9 @@ def estimators(study: Study) -> list[DifferenceEstimator]:
     ]
 
 
-def _working_model(study: Study) -> tuple[Outputs, Callable[[Sample, FloatArray], working_model.Fitted]]:
+def _working_model(
+    study: Study,
+) -> tuple[Outputs, Callable[[TwoPhaseSample, FloatArray], working_model.Fitted]]:
     """What it goes by, and the function that fits it. Where every row has a label, scores and judges add nothing."""
     is_census, are_ratings = study.labels_known and study.target.has_label.all(), study.outcome == "rating"
     if study.uses_judges and not is_census:
@@ -84,7 +86,7 @@ def assumption_of(study: Study) -> str:
     )
 
 
-def sample_diagnostics(sample: Sample, study: Study) -> tuple[Diagnostic, ...]:
+def sample_diagnostics(sample: TwoPhaseSample, study: Study) -> tuple[Diagnostic, ...]:
     """What the labelled rows cannot stand for."""
     units, profiles = sample.labelled_units, sample.profiles
     said: list[Diagnostic] = []

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from quantlab.arrays import FloatArray, IntArray, Numbers, ratio
-from quantlab.engine.drawn.sample import Sample
+from quantlab.engine.drawn.sample import TwoPhaseSample
 from quantlab.engine.drawn.working_model import Fitted
 from quantlab.engine.indexing import numbered, own_total, totals
 from quantlab.intervals import unseen_share
@@ -30,7 +30,7 @@ OFTEN_SEEN = 3
 class DifferenceEstimator:
     """Arrays hold one entry for each profile, labelled cell or domain, as their descriptions say."""
 
-    sample: Sample
+    sample: TwoPhaseSample
     label: FloatArray
     """y, for each labelled cell."""
     fitted: Fitted

@@ -44,7 +44,7 @@ class Profiles:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Labels:
+class LabelledCells:
     """The cells of labelled rows."""
 
     cell: IntArray
@@ -60,14 +60,14 @@ class Labels:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sample:
+class TwoPhaseSample:
     """Its cells are the target's, and then those of the labelled rows if they were given apart."""
 
     domains: int
     """How many parts of the target each get an answer."""
     strata: pd.Index
     profiles: Profiles
-    labels: Labels
+    labels: LabelledCells
     table: UnitTable
     target_profile: IntArray
     """Of each of the target's cells."""
@@ -125,7 +125,7 @@ class Sample:
         return self.count_units(self.profiles.domain, self.domains)
 
 
-def sample_of(study: Study, outputs: Outputs = "verdicts") -> Sample:
+def sample_of(study: Study, outputs: Outputs = "verdicts") -> TwoPhaseSample:
     """The sample of a study whose labelled rows come from the target, told apart by these `outputs`."""
     target = study.target
     sides = [target] if study.labels_known else [target, _in_domains(study)]
@@ -169,7 +169,7 @@ def sample_of(study: Study, outputs: Outputs = "verdicts") -> Sample:
     )
 
     row_weight = source.mass[own] / source.count[own]
-    labels = Labels(
+    labels = LabelledCells(
         cell=cell,
         profile=profile[cell],
         value=(source.label if source.rating is None else source.rating)[own].astype(np.float64),
@@ -182,7 +182,7 @@ def sample_of(study: Study, outputs: Outputs = "verdicts") -> Sample:
     table = unit_table(
         domain, domains, cluster_codes(study, sides), equal_rows, (cell, stratum[cell]), is_census
     )
-    return Sample(
+    return TwoPhaseSample(
         domains=domains,
         strata=strata,
         profiles=profiles,

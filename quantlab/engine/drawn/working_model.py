@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from quantlab.arrays import FloatArray, ratio
 from quantlab.engine.drawn.ridge import as_predictors, fit_ridge
-from quantlab.engine.drawn.sample import Sample
+from quantlab.engine.drawn.sample import TwoPhaseSample
 from quantlab.engine.indexing import numbered, own_total, totals
 from quantlab.engine.score_curve import MOST_LEVERAGE, fit_curves, mid_ranks
 
@@ -33,7 +33,7 @@ class Fitted:
     """For each profile, of a rating around the value. None for a yes/no label, whose chance gives it."""
 
 
-def by_verdict(sample: Sample, label: FloatArray) -> Fitted:
+def by_verdict(sample: TwoPhaseSample, label: FloatArray) -> Fitted:
     """The weighted mean label of each verdict. Where all rows have labels, the verdicts add nothing."""
     profiles = sample.profiles
     verdict = np.zeros_like(profiles.level) if sample.is_census else profiles.level + 1
@@ -41,7 +41,9 @@ def by_verdict(sample: Sample, label: FloatArray) -> Fitted:
     return Fitted(value, held_out, by_level=not sample.is_census)
 
 
-def _class_means(sample: Sample, label: FloatArray, part: np.ndarray) -> tuple[FloatArray, FloatArray]:
+def _class_means(
+    sample: TwoPhaseSample, label: FloatArray, part: np.ndarray
+) -> tuple[FloatArray, FloatArray]:
     """The weighted mean label in each profile's `part`, or else in its domain; and the same held out."""
     weight, labelled = sample.weight, sample.labels.profile
     sums, sizes = sample.by_profile(weight * label), sample.by_profile(weight)
@@ -53,13 +55,13 @@ def _class_means(sample: Sample, label: FloatArray, part: np.ndarray) -> tuple[F
     return ratio(sums, sizes, empty=overall), np.clip(held_out, label.min(initial=0), label.max(initial=0))
 
 
-def _output_means(sample: Sample, label: FloatArray) -> tuple[np.ndarray, FloatArray, FloatArray]:
+def _output_means(sample: TwoPhaseSample, label: FloatArray) -> tuple[np.ndarray, FloatArray, FloatArray]:
     """Each domain parted into rows with an output and rows without, and the means of those parts."""
     part = numbered(sample.profiles.domain, sample.profiles.has_output)[0]
     return part, *_class_means(sample, label, part)
 
 
-def by_scores(sample: Sample, label: FloatArray) -> Fitted:
+def by_scores(sample: TwoPhaseSample, label: FloatArray) -> Fitted:
     """A logistic curve on the ranks of the scores. Rows with no output get their own mean."""
     profiles, labelled = sample.profiles, sample.labels.profile
     scored = profiles.has_output
@@ -76,7 +78,7 @@ def by_scores(sample: Sample, label: FloatArray) -> Fitted:
     return Fitted(np.where(scored, value, mean), np.where(scored[labelled], held_out, mean_held_out))
 
 
-def by_line(sample: Sample, rating: FloatArray) -> Fitted:
+def by_line(sample: TwoPhaseSample, rating: FloatArray) -> Fitted:
     """A least squares line from the judge's output to the rating. Rows with no output get their own mean.
 
     The slope is shrunk by the factor 1 − 1/t², for its own t statistic, so that a useless judge costs no width.
@@ -94,13 +96,13 @@ def by_line(sample: Sample, rating: FloatArray) -> Fitted:
     return Fitted(value, rating - residual, variance=_residual_variance(sample, residual))
 
 
-def _residual_variance(sample: Sample, residual: FloatArray) -> FloatArray:
+def _residual_variance(sample: TwoPhaseSample, residual: FloatArray) -> FloatArray:
     """For each profile, that of its domain."""
     squares, labels = (sample.by_domain(sample.by_profile(each)) for each in (residual**2, 1.0))
     return ratio(squares, labels, empty=0.0)[sample.profiles.domain]
 
 
-def by_judges(sample: Sample, label: FloatArray, *, are_ratings: bool) -> Fitted:
+def by_judges(sample: TwoPhaseSample, label: FloatArray, *, are_ratings: bool) -> Fitted:
     """A ridge regression on all the judges. Every domain has its own level, and they share the slopes."""
     assert sample.judges is not None
     profiles, labelled, rows = sample.profiles, sample.labels.profile, sample.labels.count
@@ -117,7 +119,9 @@ def by_judges(sample: Sample, label: FloatArray, *, are_ratings: bool) -> Fitted
     return Fitted(value.clip(0, 1), held_out.clip(0, 1))
 
 
-def _shrunk_line(sample: Sample, rating: FloatArray, part: np.ndarray) -> tuple[FloatArray, FloatArray]:
+def _shrunk_line(
+    sample: TwoPhaseSample, rating: FloatArray, part: np.ndarray
+) -> tuple[FloatArray, FloatArray]:
     """For each profile, the line's distance from the mean rating of its `part`, and the slope's leverage."""
     score, labels = sample.profiles.score, sample.by_profile(np.ones_like(rating))
     n = own_total(part, labels)

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from quantlab import words
 from quantlab.arrays import FloatArray, ratio
 from quantlab.diagnostics import Code, Diagnostic, found
-from quantlab.diagnostics.groups import GroupCode
+from quantlab.diagnostics.group_warnings import GroupCode
 from quantlab.engine.equations import fit_equation
 from quantlab.engine.groups.benchmarking import benchmarked, whole_fit
-from quantlab.engine.groups.cells import Binned, binned
 from quantlab.engine.groups.composite import composite
 from quantlab.engine.groups.covariates import Correction
-from quantlab.engine.groups.labels import MOST_LABELS, Labels, effective_labels
+from quantlab.engine.groups.effective_labels import MOST_LABELS, EffectiveLabels, effective_labels
+from quantlab.engine.groups.group_tables import Binned, binned
 from quantlab.engine.groups.model import group_effects
 from quantlab.engine.groups.shares import Shares, modelled_shares
 from quantlab.intervals import z_value
@@ -65,7 +65,7 @@ def fit_groups(study: Study) -> Fit:
     return fit.withheld(withheld, study.bounds)
 
 
-def _sufficiency(study: Study, labels: Labels) -> FloatArray:
+def _sufficiency(study: Study, labels: EffectiveLabels) -> FloatArray:
     """How far each group's labels can stand alone: not at all up to 10 effective labels, and fully from 30."""
     size = labels.direct_size
     if not study.design.from_target:  # Error rates need labels of both classes.
@@ -74,7 +74,7 @@ def _sufficiency(study: Study, labels: Labels) -> FloatArray:
     return np.interp(size[: len(study.groups)], [10, 30], [0, 1])
 
 
-def _little_to_gain(labels: Labels, shrinkage: FloatArray) -> FloatArray:
+def _little_to_gain(labels: EffectiveLabels, shrinkage: FloatArray) -> FloatArray:
     """From 0 where borrowing serves a group well, to 1 where it does not.
 
     Borrowing narrows an interval at the price of bias in an unusual group. That is not worth it where the model
@@ -88,7 +88,7 @@ def _little_to_gain(labels: Labels, shrinkage: FloatArray) -> FloatArray:
 
 
 def _modelled(
-    study: Study, data: Binned, labels: Labels, whole: Fit
+    study: Study, data: Binned, labels: EffectiveLabels, whole: Fit
 ) -> tuple[Shares, tuple[Diagnostic, ...]]:
     """The model's shares, with what explains their width; or none, with the reason."""
     correction, separate = Correction.of(data), not study.design.from_target
@@ -112,12 +112,12 @@ def _modelled(
     )
 
 
-def _few_lend(study: Study, labels: Labels) -> bool:
+def _few_lend(study: Study, labels: EffectiveLabels) -> bool:
     """Whether some group has no labels, and borrows from only a few that have."""
     return labels.groups < MANY_GROUPS and not labels.size[: len(study.groups)].all()
 
 
-def _drift_allowed(study: Study, labels: Labels, direct_weight: FloatArray) -> float:
+def _drift_allowed(study: Study, labels: EffectiveLabels, direct_weight: FloatArray) -> float:
     """A drift that was asked for and used; or the default, where few labelled groups have done little to replace it."""
     if study.drift is None:
         return DRIFT if _few_lend(study, labels) else 0.0
@@ -125,7 +125,11 @@ def _drift_allowed(study: Study, labels: Labels, direct_weight: FloatArray) -> f
 
 
 def _with_reasons(
-    study: Study, data: Binned, labels: Labels, failed: NDArray[np.bool_], of_model: tuple[Diagnostic, ...]
+    study: Study,
+    data: Binned,
+    labels: EffectiveLabels,
+    failed: NDArray[np.bool_],
+    of_model: tuple[Diagnostic, ...],
 ) -> tuple[NDArray[np.bool_], tuple[Diagnostic, ...]]:
     """The groups that get no estimate, and the model's diagnostics with the reason for each of those."""
     is_empty = data.mass.sum(1) == 0

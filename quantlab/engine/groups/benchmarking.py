@@ -8,10 +8,10 @@ from scipy.optimize import brentq
 from quantlab import words
 from quantlab.arrays import FloatArray, ratio
 from quantlab.diagnostics import Diagnostic
-from quantlab.diagnostics.groups import GroupCode
+from quantlab.diagnostics.group_warnings import GroupCode
 from quantlab.engine.contradictions import unless_not_random
 from quantlab.engine.equations import fit_whole
-from quantlab.engine.groups.cells import Binned
+from quantlab.engine.groups.group_tables import Binned
 from quantlab.engine.groups.model import prior_drift
 from quantlab.errors import InputError
 from quantlab.intervals import Interval

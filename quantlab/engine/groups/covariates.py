@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit, softmax
 
 from quantlab.arrays import FloatArray, ratio
-from quantlab.engine.groups.cells import Binned
+from quantlab.engine.groups.group_tables import Binned
 
 _LOGITS = np.linspace(-10, 10, 161)
 _BLOCK = 4000

@@ -44,7 +44,7 @@ def log_likelihood(positives: FloatArray, rows: FloatArray, log_odds: FloatArray
 
 
 @dataclass(frozen=True, kw_only=True)
-class Problem:
+class MixedModelData:
     """Tables of labels by group and bin, with a normal prior for (b, c) and a gamma prior of shape 2 for σ."""
 
     positives: FloatArray
@@ -70,7 +70,7 @@ class Mode(NamedTuple):
     sigma_weights: FloatArray
 
 
-def posterior_mode(problem: Problem) -> Mode | None:
+def posterior_mode(problem: MixedModelData) -> Mode | None:
     """By Newton's method, halving any step that goes downhill. None if it does not converge."""
     parameters = np.append(problem.prior_mean, np.log(problem.mean_sigma))
     here = _expansion(problem, parameters)
@@ -103,7 +103,7 @@ class _Expansion(NamedTuple):
     """How much information on c is lost as log σ grows, over 2."""
 
 
-def _log_posterior(problem: Problem, parameters: FloatArray) -> tuple[float, Student, FloatArray]:
+def _log_posterior(problem: MixedModelData, parameters: FloatArray) -> tuple[float, Student, FloatArray]:
     """Its value, the groups' priors for t, and their posteriors."""
     b, c, sigma = problem.split(parameters)
     prior = student(problem.group_terms @ c, sigma * problem.scale)
@@ -118,7 +118,7 @@ def _log_posterior(problem: Problem, parameters: FloatArray) -> tuple[float, Stu
     )
 
 
-def _expansion(problem: Problem, parameters: FloatArray) -> _Expansion:
+def _expansion(problem: MixedModelData, parameters: FloatArray) -> _Expansion:
     """By Louis' formula: the information if each t were known, less the variance of the score over t."""
     x, z, rows = problem.row_terms, problem.group_terms, problem.rows
     b, c, sigma = problem.split(parameters)

@@ -17,9 +17,9 @@ from scipy.special import expit
 
 from quantlab.arrays import FloatArray, IntArray, ratio
 from quantlab.engine.groups import mixed
-from quantlab.engine.groups.cells import Binned
 from quantlab.engine.groups.covariates import Correction, Covariates, covariates
-from quantlab.engine.groups.labels import Labels
+from quantlab.engine.groups.effective_labels import EffectiveLabels
+from quantlab.engine.groups.group_tables import Binned
 from quantlab.engine.groups.mixed import GRID, STEP
 from quantlab.engine.smoothing import cosines
 from quantlab.intervals import z_value
@@ -65,7 +65,9 @@ def prior_drift(study: Study) -> float:
     return DRIFT if study.drift is None else study.drift
 
 
-def group_effects(study: Study, data: Binned, labels: Labels, correction: Correction) -> Effects | None:
+def group_effects(
+    study: Study, data: Binned, labels: EffectiveLabels, correction: Correction
+) -> Effects | None:
     """Fit the model to the labelled groups, and apply it to the target's. None if it does not converge."""
     size, separate = len(data.mass), not study.design.from_target
     labels = labels._replace(positives=labels.positives * data.has_output, rows=labels.rows * data.has_output)
@@ -80,7 +82,7 @@ def group_effects(study: Study, data: Binned, labels: Labels, correction: Correc
 
     some = slice(None, None, len(groups) // _MOST_GROUPS + 1)
     prior_mean, prior_sd = _coefficient_prior(study, data)
-    problem = mixed.Problem(
+    problem = mixed.MixedModelData(
         positives=labels.positives[groups[some]],
         rows=labels.rows[groups[some]],
         row_terms=data.terms,
@@ -93,7 +95,7 @@ def group_effects(study: Study, data: Binned, labels: Labels, correction: Correc
     if (mode := mixed.posterior_mode(problem)) is None:
         return None
     b, c, _ = problem.split(mode.parameters)
-    model = _Model(study, data, labels, correction, known, mode, data.terms @ b, known.terms @ c)
+    model = _SmallAreaModel(study, data, labels, correction, known, mode, data.terms @ b, known.terms @ c)
     blocks = np.split(np.arange(size), range(_MOST_GROUPS, size, _MOST_GROUPS))
     return Effects(*map(np.concatenate, zip(*map(model.effects, blocks), strict=True)))
 
@@ -133,10 +135,10 @@ def _coefficient_prior(study: Study, data: Binned) -> FloatArray:
 
 
 @dataclass(frozen=True)
-class _Model:
+class _SmallAreaModel:
     study: Study
     data: Binned
-    labels: Labels
+    labels: EffectiveLabels
     correction: Correction
     known: Covariates
     mode: mixed.Mode

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import betaincinv
 
 from quantlab.arrays import FloatArray, ratio
-from quantlab.engine.groups.cells import Binned
-from quantlab.engine.groups.labels import Labels
+from quantlab.engine.groups.effective_labels import EffectiveLabels
+from quantlab.engine.groups.group_tables import Binned
 from quantlab.engine.groups.model import Effects
 from quantlab.intervals import Interval, bounded_mean, share_interval
 from quantlab.results.joint import Limits
@@ -30,7 +30,7 @@ class Shares(NamedTuple):
         )
 
 
-def modelled_shares(study: Study, data: Binned, labels: Labels, effects: Effects) -> Shares:
+def modelled_shares(study: Study, data: Binned, labels: EffectiveLabels, effects: Effects) -> Shares:
     """The value is the expected share of the group's own rows. For a population, the limits hold both."""
     predictor = _Predictor(study, data, labels, effects)
     interval, variance, modelled = predictor.own_rows()
@@ -45,7 +45,7 @@ def modelled_shares(study: Study, data: Binned, labels: Labels, effects: Effects
     return Shares(limits, span * loadings, effects.shrinkage)
 
 
-class _Prediction(NamedTuple):
+class _GroupPrediction(NamedTuple):
     interval: Interval
     variance: FloatArray
     """Given the model's parameters."""
@@ -62,10 +62,10 @@ class _Predictor:
 
     study: Study
     data: Binned
-    labels: Labels
+    labels: EffectiveLabels
     effects: Effects
 
-    def own_rows(self) -> _Prediction:
+    def own_rows(self) -> _GroupPrediction:
         """Labels on the target's rows count as known, and the other rows add the noise of theirs."""
         data, groups = self.data, slice(len(self.data.mass))
         known_mass = data.labelled.rows.mass * (self.study.labels_known or self.study.scope == "rows")
@@ -81,13 +81,13 @@ class _Predictor:
         variance = (mix * self._label_variance).sum(1) / trials
         count = _count_limits((mix * self._chance).sum(1), variance, trials, self.study.confidence_level)
         others = self._with_model_noise(count, variance, mix, unidentified)
-        return _Prediction(
+        return _GroupPrediction(
             Interval(*(known * known_share + (1 - known) * np.array(others.interval))),
             (1 - known) ** 2 * others.variance,
             (1 - known) * others.modelled,
         )
 
-    def population(self) -> _Prediction:
+    def population(self) -> _GroupPrediction:
         """The group's rows are a sample, so their outputs add noise."""
         target, chance = self.data.target, self._chance
         mix, unidentified = self._mix(self.data.mass)
@@ -115,7 +115,7 @@ class _Predictor:
 
     def _with_model_noise(
         self, rows: Interval, variance: FloatArray, mix: FloatArray, unidentified: FloatArray
-    ) -> _Prediction:
+    ) -> _GroupPrediction:
         """The margins of the `rows`, of the model and of the rows with no output, in quadrature (MOVER)."""
         effects, modelled, silent = self.effects, mix * self.data.has_output, mix @ ~self.data.has_output
         model_below = np.maximum((modelled * (effects.chance - effects.lowest)).sum(1), 0)
@@ -128,7 +128,7 @@ class _Predictor:
         identified = 1 - unidentified
         low, high = identified * np.clip([rows.value - below, rows.value + above], 0, 1)
         interval = Interval(rows.value, low, high + unidentified)
-        return _Prediction(interval, identified**2 * variance, identified * (1 - silent))
+        return _GroupPrediction(interval, identified**2 * variance, identified * (1 - silent))
 
     def _silent(self, table: FloatArray) -> FloatArray:
         """Each group's sum over its rows with no output. Separate labels say nothing of those."""

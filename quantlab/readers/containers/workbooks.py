@@ -37,7 +37,7 @@ _DOUBTS = {
 }
 
 
-class Tab(NamedTuple):
+class Worksheet(NamedTuple):
     cells: Grid
     merged: list[tuple[int, int, int, int]]
     """The left, top, right and bottom of each merged range, from 1."""
@@ -45,7 +45,7 @@ class Tab(NamedTuple):
     """The rows that a filter or the user hid, from 0."""
 
 
-def tabs_of(data: bytes) -> dict[str, Tab]:
+def tabs_of(data: bytes) -> dict[str, Worksheet]:
     """The sheets that hold anything."""
     import openpyxl
 
@@ -66,7 +66,9 @@ def tabs_of(data: bytes) -> dict[str, Tab]:
                 xml = tab._get_source().read().decode()  # openpyxl streams neither merges nor bare formulas.
                 if any(_with_formulas(cells, xml, scripted=b'fullCalcOnLoad="1"' in about)):
                     merged = list(map(openpyxl.utils.range_boundaries, _MERGED.findall(xml)))
-                    found[tab.title] = Tab(cells, merged, {int(row) - 1 for row in _HIDDEN.findall(xml)})
+                    found[tab.title] = Worksheet(
+                        cells, merged, {int(row) - 1 for row in _HIDDEN.findall(xml)}
+                    )
     except InputError:
         raise
     except Exception:  # A damaged workbook raises whatever its zip, XML or cell parser does.
@@ -106,7 +108,7 @@ def _with_formulas(cells: Grid, xml: str, scripted: bool) -> Grid:
     return cells
 
 
-def read_tab(tab: Tab, scan: Scan) -> Iterator[pd.DataFrame]:
+def read_tab(tab: Worksheet, scan: Scan) -> Iterator[pd.DataFrame]:
     """A sheet's rows. A merged cell holds its value for every row that it spans."""
     width, size = max(map(len, tab.cells)), max(at + 1 for at, row in enumerate(tab.cells) if row)
     at_most(width * size, MAX_WORKBOOK_CELLS, "cells", STREAM_IT)

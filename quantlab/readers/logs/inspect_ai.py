@@ -12,7 +12,7 @@ import pyarrow as pa
 from quantlab import words
 from quantlab.errors import InputError
 from quantlab.readers import limits
-from quantlab.readers.logs.samples import Log, Sample, as_text
+from quantlab.readers.logs.samples import Log, LoggedAnswer, as_text
 
 TOOL = "Inspect"
 GRADES = {"C": "correct", "I": "incorrect", "N": "incorrect", "P": 0.5}
@@ -68,7 +68,7 @@ def _member(archive: zipfile.ZipFile, stream: IO[bytes], name: str) -> Any:
     return json.loads(pa.CompressedInputStream(packed, "zstd").read(member.file_size))
 
 
-def _log(header: dict[str, Any], samples: list[Sample]) -> Log:
+def _log(header: dict[str, Any], samples: list[LoggedAnswer]) -> Log:
     if not samples:
         raise InputError("The log has no samples. Run Inspect again without --no-log-samples.")
     status = header.get("status", "started")
@@ -89,19 +89,19 @@ def _log(header: dict[str, Any], samples: list[Sample]) -> Log:
     )
 
 
-def _never_run(samples: list[Sample], planned: Sequence[Any], epochs: int) -> list[Sample]:
+def _never_run(samples: list[LoggedAnswer], planned: Sequence[Any], epochs: int) -> list[LoggedAnswer]:
     """The samples that finished may be the easiest, so the others stay as rows with no score."""
     limits.at_most(len(planned) * epochs, limits.MAX_GROUPS, "samples")
     done, like = {(each.id, each.epoch) for each in samples}, samples[0]
     wanted = product(map(str, planned), range(1, epochs + 1))
     return [
-        Sample(system=like.system, task=like.task, id=name, epoch=epoch)
+        LoggedAnswer(system=like.system, task=like.task, id=name, epoch=epoch)
         for name, epoch in wanted
         if (name, epoch) not in done
     ]
 
 
-def _sample(sample: dict[str, Any], run: dict[str, Any]) -> Sample:
+def _sample(sample: dict[str, Any], run: dict[str, Any]) -> LoggedAnswer:
     scores: dict[str, Any] = {}
     for scorer, score in (sample.get("scores") or {}).items():
         value = score.get("value")
@@ -113,7 +113,7 @@ def _sample(sample: dict[str, Any], run: dict[str, Any]) -> Sample:
         scores |= {
             name: GRADES.get(each, each) if isinstance(each, str) else each for name, each in parts.items()
         }
-    return Sample(
+    return LoggedAnswer(
         system=str(run["model"]),
         task=str(run.get("task", "")),
         id=str(sample["id"]),

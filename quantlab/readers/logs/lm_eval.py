@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from quantlab.readers.logs.samples import Log, Sample, as_text
+from quantlab.readers.logs.samples import Log, LoggedAnswer, as_text
 
 TOOL = "lm-evaluation-harness"
 _FILE = re.compile(r"(?:samples_(?P<task>.+))?_(?P<run>\d{4}-\d\d-\d\dT[\d.-]+\d)")
@@ -58,7 +58,7 @@ def _metrics(record: dict[str, Any]) -> list[str]:
     ]
 
 
-def _sample(record: dict[str, Any], task: str, scores: dict[str, Any]) -> Sample:
+def _sample(record: dict[str, Any], task: str, scores: dict[str, Any]) -> LoggedAnswer:
     arguments, answers = record.get("arguments") or {}, record.get("resps") or record["filtered_resps"]
     requests = (
         [list(each.values()) for each in arguments.values()] if isinstance(arguments, dict) else arguments
@@ -79,7 +79,7 @@ def _sample(record: dict[str, Any], task: str, scores: dict[str, Any]) -> Sample
             name: choices[int(np.argmax(per_character))] for name in scores if name.startswith("acc_norm")
         }
         target = {str(at): text for at, text in enumerate(choices)}.get(target, target)
-    return Sample(
+    return LoggedAnswer(
         system="",
         task=task,
         id=str(record["doc_id"]),

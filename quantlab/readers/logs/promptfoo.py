@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from typing import Any
 
-from quantlab.readers.logs.samples import Log, Sample, as_text
+from quantlab.readers.logs.samples import Log, LoggedAnswer, as_text
 
 TOOL = "promptfoo"
 _ERROR = 2
@@ -46,7 +46,7 @@ def from_results(results: list[Result]) -> Log:
         seen[system, name] += 1
         errored = _errored(result)
         samples.append(
-            Sample(
+            LoggedAnswer(
                 system=system,
                 id=name,
                 epoch=result["repeatIndex"] + 1 if result.get("repeatIndex") else seen[system, name],

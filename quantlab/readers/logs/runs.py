@@ -7,7 +7,7 @@ from pathlib import Path
 
 from quantlab import words
 from quantlab.errors import InputError
-from quantlab.readers.logs.samples import Log, Sample
+from quantlab.readers.logs.samples import Log, LoggedAnswer
 
 
 def stem(file_name: str) -> str:
@@ -24,7 +24,7 @@ def retry_of(log: Log, logs: Sequence[Log]) -> Log | None:
     return None if best is log else best
 
 
-def samples_of(logs: Sequence[Log]) -> tuple[list[Sample], list[str]]:
+def samples_of(logs: Sequence[Log]) -> tuple[list[LoggedAnswer], list[str]]:
     """The logs' samples, each under a name for its system, and a note if a model became several systems."""
     models = {log.run: log.system for log in logs if log.run and not log.samples}
     logs = [log for log in logs if log.samples]
@@ -57,7 +57,7 @@ def distinct_titles(titles: Sequence[str], names: Sequence[str]) -> list[str]:
     return [title or name for title, name in zip(titles, own, strict=True)]
 
 
-def _named(log: Log, models: Mapping[str, str]) -> list[Sample]:
+def _named(log: Log, models: Mapping[str, str]) -> list[LoggedAnswer]:
     if len({each.system for each in log.samples}) > 1:
         prefix = f"{log.title}: " if log.title else ""
         return [replace(each, system=prefix + each.system) for each in log.samples]

@@ -7,7 +7,7 @@ from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
-class Sample:
+class LoggedAnswer:
     """One system's answer to one prompt."""
 
     system: str
@@ -34,7 +34,7 @@ class Log:
     """One file."""
 
     tool: str
-    samples: list[Sample]
+    samples: list[LoggedAnswer]
     warnings: tuple[str, ...] = ()
     system: str = ""
     """For a file with no samples that names the system of others."""

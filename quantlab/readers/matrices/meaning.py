@@ -14,9 +14,9 @@ from quantlab.counts.parts import Part
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.answers import AS_NAMED, AXES, EVERY_CLASS, OTHER_CLASS, SWAPPED, Options
-from quantlab.readers.classes import Classes, Counted, Values, settle
+from quantlab.readers.class_names import Classes, Counted, Values, settle
 from quantlab.readers.limits import MAX_MATRICES, at_most
-from quantlab.readers.matrices import rates, reports
+from quantlab.readers.matrices import reports, stated_rates
 from quantlab.readers.matrices.accounting import accounted
 from quantlab.readers.matrices.found import Found
 from quantlab.readers.matrices.sizes import with_sizes
@@ -116,8 +116,9 @@ def _as_counts(
         return any(np.allclose(sums, one, rtol=0.0151 if one == 1 else 0.002) for one in (1, 100))
 
     if whole(block.sum()) or (whole(block.sum(axis=1)) and len(block) == 2):
-        return rates.matrix_of_rates(
-            {"tpr": rates.Rate(float(matrix.tpr)), "fpr": rates.Rate(float(matrix.fpr))}, options
+        return stated_rates.matrix_of_rates(
+            {"tpr": stated_rates.Rate(float(matrix.tpr)), "fpr": stated_rates.Rate(float(matrix.fpr))},
+            options,
         )
     if whole(block.sum(axis=1)) or whole(block.sum(axis=0)) or block.max() <= 1:
         raise InputError(
@@ -153,12 +154,12 @@ def _of_named_cells(found: Sequence[Found], options: Options) -> Reading:
     return _without_classes(sides, notes, options, class_found=bool(wanted))
 
 
-def reading_of_rates(found: Mapping[float | None, rates.Rates], options: Options) -> Reading:
+def reading_of_rates(found: Mapping[float | None, stated_rates.Rates], options: Options) -> Reading:
     """Rates by threshold, or under None."""
     if options.truth == SWAPPED:
         raise InputError("Truth and verdict can change places only among counts, and these are rates.")
-    made = {("", threshold): rates.matrix_of_rates(each, options) for threshold, each in found.items()}
-    notes = [rates.CURVE * (None not in found), *(note for _, note in made.values())]
+    made = {("", threshold): stated_rates.matrix_of_rates(each, options) for threshold, each in found.items()}
+    notes = [stated_rates.CURVE * (None not in found), *(note for _, note in made.values())]
     return _without_classes({key: matrix for key, (matrix, _) in made.items()}, notes, options)
 
 
@@ -178,7 +179,7 @@ def _without_classes(
     return _reading(dict(found), notes, answers, choices, options)
 
 
-def reading_of_report(report: Mapping[str, reports.Line], options: Options) -> Reading:
+def reading_of_report(report: Mapping[str, reports.ReportLine], options: Options) -> Reading:
     """A classification report."""
     if options.classes is not None:
         raise InputError(_ALL_CLASSES)

@@ -20,7 +20,7 @@ _MOST = 2_000
 
 
 @dataclass(frozen=True)
-class Line:
+class ReportLine:
     """One class of a report."""
 
     precision: float
@@ -30,7 +30,7 @@ class Line:
     """How far rounding may have moved a rate."""
 
 
-def in_report(grid: Lines) -> dict[str, Line]:
+def in_report(grid: Lines) -> dict[str, ReportLine]:
     """The report's classes, whichever way it is turned."""
     lines = [[cell for cell in line if cell] for line in grid.cells[:500]]
     turned = [line for line in lines if line[0].casefold() in _NEEDED and all(map(is_number, line[1:]))]
@@ -44,7 +44,7 @@ def in_report(grid: Lines) -> dict[str, Line]:
     return {}
 
 
-def _classes(header: list[str], lines: list[list[str]]) -> dict[str, Line]:
+def _classes(header: list[str], lines: list[list[str]]) -> dict[str, ReportLine]:
     found = {}
     for line in lines:
         name, cells = " ".join(line[: -len(header)]), line[-len(header) :]
@@ -63,11 +63,12 @@ def _classes(header: list[str], lines: list[list[str]]) -> dict[str, Line]:
         )
     slack = 0.5 * 10.0 ** -max(digits, 2) + 1e-12
     return {
-        name: Line(values[at, 0], values[at, 1], int(supports[at]), slack) for at, name in enumerate(found)
+        name: ReportLine(values[at, 0], values[at, 1], int(supports[at]), slack)
+        for at, name in enumerate(found)
     }
 
 
-def solved(report: Mapping[str, Line], name: str, options: Options) -> ConfusionMatrix:
+def solved(report: Mapping[str, ReportLine], name: str, options: Options) -> ConfusionMatrix:
     """The one matrix for the class `name` that rounds to the report."""
     own, rest = report[name], [line for other, line in report.items() if other != name]
     negatives = sum(line.support for line in rest)

@@ -10,7 +10,7 @@ from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.answers import ANSWERS, Options
 from quantlab.readers.containers.layout import HEAD_ROWS
-from quantlab.readers.matrices import axes, blocks, long, named, rates, reports
+from quantlab.readers.matrices import axes, blocks, long, named, reports, stated_rates
 from quantlab.readers.matrices.found import Found
 from quantlab.readers.matrices.grids import Lines, first_lines, grids_of, is_small, plain
 from quantlab.readers.matrices.meaning import reading_of_matrices, reading_of_rates, reading_of_report
@@ -53,7 +53,7 @@ def _search(sheet: Sheet) -> Callable[[Options], Reading] | None:
             found = [replace(each, axes=" Here rows stands for the outer keys or lists.") for each in found]
         return partial(reading_of_matrices, found)
     for grid in grids:
-        if curve := rates.in_curve(grid.cells, sheet.text if grid is grids[0] else None):
+        if curve := stated_rates.in_curve(grid.cells, sheet.text if grid is grids[0] else None):
             return partial(reading_of_rates, curve)
     if (not rows or len(grids[0].cells) < 8) and (found := named.in_text(text) or named.in_lists(text)):
         return partial(reading_of_matrices, found)
@@ -65,7 +65,7 @@ def _search(sheet: Sheet) -> Callable[[Options], Reading] | None:
         raise InputError(f"The table has three of a matrix's four cells, and no column for {missing.pop()}.")
     if found := _clearest(grids, blocks.bare) or _clearest(grids, partial(blocks.labelled, loosely=True)):
         return partial(reading_of_matrices, found)
-    if said := rates.in_text(text):
+    if said := stated_rates.in_text(text):
         return partial(reading_of_rates, {None: said})
     return _loose_numbers(grids[-1])
 

@@ -7,7 +7,7 @@ import numpy as np
 from quantlab import words
 from quantlab.arrays import FloatArray
 from quantlab.counts import Tally, tally
-from quantlab.counts.classes import is_whole, of_sizes
+from quantlab.counts.class_tallies import is_whole, of_sizes
 from quantlab.errors import InputError
 from quantlab.readers.answers import EVERY_CLASS, Options
 from quantlab.readers.matrices.found import Sizes

@@ -11,9 +11,9 @@ from quantlab.errors import AmbiguousInput, InputError
 from quantlab.readers import vocabulary
 from quantlab.readers.answers import Options
 from quantlab.readers.limits import MAX_CLASSES
+from quantlab.readers.outcome_words import points_of
 from quantlab.readers.roles.finder import VERDICTS, Finder, Profile
 from quantlab.readers.vocabulary import has, names_output, only, tokens
-from quantlab.readers.wins import points_of
 
 _OF_SOMETHING = re.compile(r"(true|actual|gold|ground truth) .+|(?!has |is ).+ (true|actual|gold|label)")
 _NUMBERED = re.compile(r"(?i)(?:annotator|rater|coder|reviewer|expert|human)\d+")

@@ -17,9 +17,9 @@ from quantlab.engine.representative import representative_matrix
 from quantlab.errors import InputError
 from quantlab.gathering import gather
 from quantlab.methods.registry import METHODS, MethodName, find_method
-from quantlab.simulation.experiments import samples
+from quantlab.simulation.experiments import resampling
 from quantlab.simulation.experiments.reference import Reference, correlation, matched
-from quantlab.simulation.experiments.scores import SCORES, Answers, Trial, scores
+from quantlab.simulation.experiments.scoring import SCORES, Answers, Trial, scores
 from quantlab.study import Study, Validation
 from quantlab.theory import mse
 
@@ -121,11 +121,11 @@ def compare_methods(
     rng = generator(rng)
     seed, notes = int(rng.integers(2**32)), list(sentences(study.diagnostics))
     if reference is None:
-        study, split = samples.with_truth(study, rng)
+        study, split = resampling.with_truth(study, rng)
         notes += split
     rows = study.target.total
     if experiment != "prevalence":
-        study, dealt = samples.with_groups(study, rng)
+        study, dealt = resampling.with_groups(study, rng)
         notes += dealt
     settings, left_out = _settings(experiment, study, cuts, rng)
     runs = _runs(experiment, study, settings, names, seed, progress)
@@ -140,7 +140,7 @@ def compare_methods(
         "rows": rows,
         "threshold": study.cut,
         "confidence_level": study.confidence_level,
-        "validation_prevalence": samples.validation_prevalence(study),
+        "validation_prevalence": resampling.validation_prevalence(study),
     }
     return table
 
@@ -170,19 +170,23 @@ def _check_size(study: Study, experiment: str) -> None:
 
 def _settings(
     experiment: str, study: Study, cuts: FloatArray | None, rng: np.random.Generator
-) -> tuple[samples.Settings, samples.Notes]:
+) -> tuple[resampling.Settings, resampling.Notes]:
     if experiment == "groups":
         return {study.cut: study}, ()
     if EXPERIMENTS[experiment] == "threshold":
-        return samples.by_threshold(study, cuts)
-    resample = {"size": samples.by_size, "share": samples.by_share, "prevalence": samples.by_prevalence}
+        return resampling.by_threshold(study, cuts)
+    resample = {
+        "size": resampling.by_size,
+        "share": resampling.by_share,
+        "prevalence": resampling.by_prevalence,
+    }
     return resample[experiment](study, rng)
 
 
 def _runs(
     experiment: str,
     study: Study,
-    settings: samples.Settings,
+    settings: resampling.Settings,
     methods: list[str],
     seed: int,
     progress: Callable[[float], object] | None,
@@ -209,7 +213,7 @@ def _by_group(runs: Runs) -> pd.DataFrame:
     return table.assign(note=table["note"].where(table["value"].isna(), ""))
 
 
-def _scored(runs: Runs, experiment: str, settings: samples.Settings) -> pd.DataFrame:
+def _scored(runs: Runs, experiment: str, settings: resampling.Settings) -> pd.DataFrame:
     column = EXPERIMENTS[experiment]
     rows = [{"method": method, column: setting} | scores(answers) for method, setting, answers in runs]
     if experiment == "threshold":

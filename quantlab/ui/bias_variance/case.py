@@ -9,7 +9,7 @@ import streamlit as st
 
 from quantlab import words
 from quantlab.analyses.thresholds.curves import thresholds_of
-from quantlab.analyses.thresholds.labels import representative
+from quantlab.analyses.thresholds.labelled_curve import representative
 from quantlab.counts import ConfusionMatrix, Tally
 from quantlab.designs import find_design
 from quantlab.errors import InputError
@@ -18,7 +18,7 @@ from quantlab.surfaces import RAREST
 from quantlab.ui import controls, fields, number_text, settings, show, tab
 from quantlab.ui.data import Data
 from quantlab.ui.data_entry import questions
-from quantlab.ui.design import ask_sampling
+from quantlab.ui.design_questions import ask_sampling
 from quantlab.ui.panel import data_panel
 
 EXAMPLE = Case(tpr=0.8, fpr=0.08, prevalence=0.1, n=1000, labels=200)

@@ -8,13 +8,13 @@ from quantlab.loading import rows_of
 from quantlab.sheets import instruction_for
 from quantlab.ui import controls, frame, sheet_files, show
 from quantlab.ui.cache import remembered
-from quantlab.ui.compare_systems.question import Question
+from quantlab.ui.compare_systems.rank_arguments import RankArguments
 from quantlab.ui.data_entry import drop_zones
 
 USUAL_PROMPTS = 100
 
 
-def offer(question: Question) -> None:
+def offer(question: RankArguments) -> None:
     """The first sheet while there are no labels, and the next one after a filled sheet."""
     data = question.source.data
     loaded, rows = data.loaded, rows_of(data.part)

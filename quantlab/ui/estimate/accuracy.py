@@ -9,14 +9,14 @@ from quantlab.analyses.accuracy import in_words, metric_table
 from quantlab.plots.classes import metrics
 from quantlab.ui import show
 from quantlab.ui.cache import remembered
-from quantlab.ui.estimate.view import Question, View
+from quantlab.ui.estimate.view import EstimateSettings, EstimateView
 
 
-def _table(question: Question) -> pd.DataFrame:
+def _table(question: EstimateSettings) -> pd.DataFrame:
     return remembered(("accuracy", question.inputs.key), lambda: metric_table(question.inputs.study))
 
 
-def headline(question: Question) -> None:
+def headline(question: EstimateSettings) -> None:
     table, data = _table(question), question.inputs.data
     value, low, high = table[["value", "low", "high"]].iloc[-1]
     cut = "" if table.attrs["threshold"] is None else f" {show.text(data.at(table.attrs['threshold']))}"
@@ -36,7 +36,7 @@ def headline(question: Question) -> None:
     show.warnings(table.attrs["warnings"], table.attrs["notes"])
 
 
-def accuracy_view(question: Question) -> str:
+def accuracy_view(question: EstimateSettings) -> str:
     table = _table(question)
     show.figure(
         metrics(table),
@@ -57,7 +57,7 @@ def accuracy_view(question: Question) -> str:
 
 
 VIEWS = [
-    View(
+    EstimateView(
         key="accuracy",
         title="Accuracy",
         order=55,

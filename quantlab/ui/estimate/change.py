@@ -7,11 +7,11 @@ import streamlit as st
 from quantlab import words
 from quantlab.analyses.differences import difference
 from quantlab.counts import Counts
-from quantlab.results.share import Difference, shown
+from quantlab.results.value_types import Difference, shown
 from quantlab.study import scored
 from quantlab.ui import controls, number_text, show
-from quantlab.ui.design import say_drift
-from quantlab.ui.estimate.view import Question, View, is_plain
+from quantlab.ui.design_questions import say_drift
+from quantlab.ui.estimate.view import EstimateSettings, EstimateView, is_plain
 
 _BOXES = {"other_flagged": "Flagged in the other rows", "other_total": "Other rows in all"}
 _MADE_UP = 350, 1000
@@ -33,7 +33,7 @@ def show_difference(result: Difference, first: str, second: str) -> None:
     show.warnings(result.warnings, result.notes)
 
 
-def change_view(question: Question) -> str:
+def change_view(question: EstimateSettings) -> str:
     """The target against a second count by the same classifier. Returns the Python for it."""
     st.markdown(
         "Did it change? Give the same classifier's count on other rows: another month, prompt or model."
@@ -72,4 +72,4 @@ def other_counts(example: bool) -> Counts | None:
     return Counts(flagged=flagged, total=total)
 
 
-VIEWS = [View(key="change", title="Against other rows", order=50, draw=change_view, applies=is_plain)]
+VIEWS = [EstimateView(key="change", title="Against other rows", order=50, draw=change_view, applies=is_plain)]

@@ -10,11 +10,11 @@ from quantlab.analyses.classes import class_table, leaks
 from quantlab.gathering import gather
 from quantlab.plots import classes as plots
 from quantlab.plots import groups
-from quantlab.results import classes as sentences
+from quantlab.results import class_sentences as sentences
 from quantlab.ui import controls, frame, page_words, show
 from quantlab.ui.cache import remembered
-from quantlab.ui.design import Inputs, say_allowances, say_drift
-from quantlab.ui.estimate.view import WAYS_OUT, Question, View
+from quantlab.ui.design_questions import Inputs, say_allowances, say_drift
+from quantlab.ui.estimate.view import WAYS_OUT, EstimateSettings, EstimateView
 
 _SHARES = ("raw", "value", "low", "high")
 _AMOUNTS = ("amount", "amount_low", "amount_high")
@@ -22,7 +22,7 @@ _NAMED = 4
 """With more classes, the answer names the largest ones."""
 
 
-def _table(question: Question, by_group: bool = False) -> pd.DataFrame:
+def _table(question: EstimateSettings, by_group: bool = False) -> pd.DataFrame:
     inputs, method, size = question.inputs, question.method, question.size
 
     def work() -> pd.DataFrame:
@@ -34,7 +34,7 @@ def _table(question: Question, by_group: bool = False) -> pd.DataFrame:
     return remembered(("classes", inputs.key, method, size, question.drift, by_group), work)
 
 
-def headline(question: Question) -> None:
+def headline(question: EstimateSettings) -> None:
     table, start = _table(question), question.topic
     unit = f" {show.text(question.unit)}" if question.unit else ""
     if table["value"].isna().all():
@@ -64,7 +64,7 @@ def _show_table(table: pd.DataFrame, title: str) -> None:
     show.basis(table.attrs["method"], table.attrs["assumption"])
 
 
-def classes_view(question: Question) -> str:
+def classes_view(question: EstimateSettings) -> str:
     """Raw beside corrected, the table, where the count leaks, and a sentence for a report."""
     inputs, table = question.inputs, _table(question)
     if table["value"].isna().all():
@@ -86,7 +86,7 @@ def classes_view(question: Question) -> str:
     return inputs.code("estimate_classes", **question.options)
 
 
-def group_view(question: Question) -> str:
+def group_view(question: EstimateSettings) -> str:
     """One class across the groups, and the table of them all."""
     inputs, table = question.inputs, _table(question, by_group=True)
     show.warnings(table.attrs["warnings"], table.attrs["notes"])
@@ -104,7 +104,7 @@ def _has_classes(inputs: Inputs) -> bool:
 
 
 VIEWS = [
-    View(
+    EstimateView(
         key="classes",
         title="All classes",
         order=5,
@@ -112,7 +112,7 @@ VIEWS = [
         applies=_has_classes,
         headline=headline,
     ),
-    View(
+    EstimateView(
         key="class-groups",
         title="By group",
         order=20,

@@ -9,12 +9,12 @@ from quantlab.analyses.share import estimate
 from quantlab.errors import InputError
 from quantlab.methods.registry import COMPARED, METHODS, MethodName
 from quantlab.plots.methods import forest
-from quantlab.results.share import no_estimate_reason
+from quantlab.results.value_types import no_estimate_reason
 from quantlab.ui import show
-from quantlab.ui.estimate.view import Question, View, is_plain
+from quantlab.ui.estimate.view import EstimateSettings, EstimateView, is_plain
 
 
-def forest_view(question: Question) -> str:
+def forest_view(question: EstimateSettings) -> str:
     """The forest plot, what to know about each method, and why any is missing."""
     inputs, estimates, refusals = question.inputs, {}, {}
     options = inputs.options | question.drifting
@@ -47,4 +47,4 @@ def forest_view(question: Question) -> str:
     return inputs.code_for_methods("estimate", list(estimates), **question.drifting)
 
 
-VIEWS = [View(key="methods", title="All methods", order=60, draw=forest_view, applies=is_plain)]
+VIEWS = [EstimateView(key="methods", title="All methods", order=60, draw=forest_view, applies=is_plain)]

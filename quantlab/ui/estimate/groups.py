@@ -17,9 +17,9 @@ from quantlab.study import REPLICATES, beyond_plain
 from quantlab.ui import controls, fields, settings, show
 from quantlab.ui.cache import remembered
 from quantlab.ui.data_entry import cards
-from quantlab.ui.design import Inputs, say_drift
+from quantlab.ui.design_questions import Inputs, say_drift
 from quantlab.ui.estimate.change import show_difference
-from quantlab.ui.estimate.view import Question, View
+from quantlab.ui.estimate.view import EstimateSettings, EstimateView
 
 MANY_GROUPS, FEWER_REPLICATES = 1000, 400
 _OVER_GROUPS = (
@@ -28,7 +28,7 @@ _OVER_GROUPS = (
 )
 
 
-def group_view(question: Question) -> str:
+def group_view(question: EstimateSettings) -> str:
     """Each group's share, two groups compared, and the error rates. Returns the Python for it."""
     inputs, method, replicates = question.inputs, question.method, question.replicates
     target, truth = inputs.target, inputs.truth
@@ -134,4 +134,4 @@ def _has_groups(inputs: Inputs) -> bool:
     return getattr(inputs.target, "groups", None) is not None and inputs.study.outcome != "classes"
 
 
-VIEWS = [View(key="groups", title="By group", order=20, draw=group_view, applies=_has_groups)]
+VIEWS = [EstimateView(key="groups", title="By group", order=20, draw=group_view, applies=_has_groups)]

@@ -7,11 +7,11 @@ from quantlab.plots import explaining
 from quantlab.ui import fields, show, snippets
 from quantlab.ui.cache import remembered
 from quantlab.ui.data_entry import cards
-from quantlab.ui.design import Inputs
-from quantlab.ui.estimate.view import Question, View
+from quantlab.ui.design_questions import Inputs
+from quantlab.ui.estimate.view import EstimateSettings, EstimateView
 
 
-def judges_view(question: Question) -> str:
+def judges_view(question: EstimateSettings) -> str:
     inputs, data = question.inputs, question.inputs.data
     own, upload = data.own, data.table_of("target")
     assert own is not None and upload is not None
@@ -46,4 +46,4 @@ def _may_have_judges(inputs: Inputs) -> bool:
     return study.outcome != "classes" and (study.uses_judges or bool(data.columns(upload)))
 
 
-VIEWS = [View(key="judges", title="Judges", order=40, draw=judges_view, applies=_may_have_judges)]
+VIEWS = [EstimateView(key="judges", title="Judges", order=40, draw=judges_view, applies=_may_have_judges)]

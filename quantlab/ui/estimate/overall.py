@@ -7,15 +7,15 @@ import streamlit as st
 from quantlab import words
 from quantlab.analyses.label_summary import labelled_rates
 from quantlab.counts import Tally
-from quantlab.engine.classes import with_all_classes
+from quantlab.engine.class_against_rest import with_all_classes
 from quantlab.plots.estimate import mean_rating, raw_and_corrected
 from quantlab.results import sentences
-from quantlab.results.share import shown
+from quantlab.results.value_types import shown
 from quantlab.study import beyond_plain, scored
 from quantlab.ui import frame, show
-from quantlab.ui.design import Inputs, say_allowances
+from quantlab.ui.design_questions import Inputs, say_allowances
 from quantlab.ui.estimate import groups
-from quantlab.ui.estimate.view import WAYS_OUT, Question, View
+from quantlab.ui.estimate.view import WAYS_OUT, EstimateSettings, EstimateView
 
 _BY_RATES = (
     r"p = \frac{q - \beta}{\alpha - \beta}",
@@ -37,7 +37,7 @@ _WEIGHTED = (
 )
 
 
-def headline(question: Question) -> None:
+def headline(question: EstimateSettings) -> None:
     """The answer and its warnings."""
     result, inputs, data = question.result, question.inputs, question.inputs.data
     if result.bounds is None:
@@ -80,7 +80,7 @@ def _rates(inputs: Inputs) -> None:
     )
 
 
-def overall_view(question: Question) -> str:
+def overall_view(question: EstimateSettings) -> str:
     """The picture, where the uncertainty comes from, and a sentence for a report."""
     result, inputs, data = question.result, question.inputs, question.inputs.data
     if math.isnan(result.value):
@@ -97,7 +97,7 @@ def overall_view(question: Question) -> str:
     return inputs.code("estimate", **question.options)
 
 
-def _share_figure(question: Question) -> None:
+def _share_figure(question: EstimateSettings) -> None:
     target, truth = question.inputs.target, question.inputs.truth
     caption = "The raw share's interval is the usual one, which takes every verdict as right"
     caption += ", and the rows as independent and equal in weight." if beyond_plain(target) else "."
@@ -107,14 +107,14 @@ def _share_figure(question: Question) -> None:
     show.figure(drawn, "Raw and corrected share", caption=caption)
 
 
-def _rating_figure(question: Question) -> None:
+def _rating_figure(question: EstimateSettings) -> None:
     caption = (
         "The judge's mean is on the judge's own scale, and is drawn if it lies within that of the ratings."
     )
     show.figure(mean_rating(question.result), "Mean rating", caption=caption)
 
 
-def method(question: Question) -> None:
+def method(question: EstimateSettings) -> None:
     """The overall share's method and assumption, and its formula folded away."""
     result, study = question.result, question.inputs.study
     show.basis(result.method, result.assumption, "Overall method")
@@ -135,14 +135,14 @@ def method(question: Question) -> None:
 
 
 VIEWS = [
-    View(
+    EstimateView(
         key="overall",
         title="Overall",
         order=10,
         draw=overall_view,
         applies=lambda inputs: inputs.study.outcome == "share",
     ),
-    View(
+    EstimateView(
         key="rating",
         title="Overall",
         order=10,

@@ -4,13 +4,13 @@ from typing import Any
 
 import streamlit as st
 
-from quantlab.analyses.regression import sentences
-from quantlab.analyses.regression.table import regression_table
+from quantlab.analyses.regression import coefficient_sentences
+from quantlab.analyses.regression.regress import regression_table
 from quantlab.plots.explaining import coefficients
 from quantlab.ui import controls, show, snippets
 from quantlab.ui.cache import remembered
-from quantlab.ui.design import Inputs
-from quantlab.ui.estimate.view import Question, View
+from quantlab.ui.design_questions import Inputs
+from quantlab.ui.estimate.view import EstimateSettings, EstimateView
 
 _FAMILIES = {"logit": "Logit, for yes or no", "linear": "Linear", "poisson": "Poisson, for a count"}
 _LABEL = "label"
@@ -36,7 +36,7 @@ def _model(inputs: Inputs) -> tuple[str | None, list[str], str]:
     return columns.get(y), [columns[at] for at in x], family
 
 
-def regression_view(question: Question) -> str:
+def regression_view(question: EstimateSettings) -> str:
     inputs, data = question.inputs, question.inputs.data
     y, x, family = _model(inputs)
     if not (x or y):
@@ -52,11 +52,11 @@ def regression_view(question: Question) -> str:
 
     model, table = remembered(("regression", inputs.key, *data.files, y, *x, family), work, "Fitting")
     with question.top:
-        show.answer(question.topic + show.text(sentences.headline(table)))
+        show.answer(question.topic + show.text(coefficient_sentences.headline(table)))
         show.warnings(table.attrs["warnings"], table.attrs["notes"])
     caption = "A coefficient is for one more unit of its column, or for a category against the first one."
     show.figure(coefficients(table), "Coefficients", caption=caption)
-    show.table(table, "Coefficients", in_words=sentences.in_words(table))
+    show.table(table, "Coefficients", in_words=coefficient_sentences.in_words(table))
     show.basis(table.attrs["method"], table.attrs["assumption"])
     rows = f"rows = data.frame({columns!r}{f', {topic!r}' if topic else ''}).rows"
     return f"{snippets.loading(data.files)}\n{rows}\nprint({snippets.call('regress', 'rows', **model, **settings)})"
@@ -69,7 +69,7 @@ def _has_columns(inputs: Inputs) -> bool:
 
 
 VIEWS = [
-    View(
+    EstimateView(
         key="regression",
         title="Regression",
         order=30,

@@ -1,10 +1,10 @@
 """The Estimate page's check that the labelled rows' scores carry over to the target."""
 
 from quantlab.analyses.label_summary import mixture_of
-from quantlab.plots.mixture import mixture_figure
+from quantlab.plots.score_mixture import mixture_figure
 from quantlab.ui import show
-from quantlab.ui.design import Inputs
-from quantlab.ui.estimate.view import Question, View
+from quantlab.ui.design_questions import Inputs
+from quantlab.ui.estimate.view import EstimateSettings, EstimateView
 
 
 def _mixture(inputs: Inputs) -> None:
@@ -28,7 +28,7 @@ def _mixture(inputs: Inputs) -> None:
     )
 
 
-def mixture_view(question: Question) -> str:
+def mixture_view(question: EstimateSettings) -> str:
     _mixture(question.inputs)
     note = "# The estimate runs this check, and gives no value where it clearly fails."
     return f"{question.inputs.code('estimate', **question.options)}  {note}"
@@ -39,4 +39,6 @@ def _applies(inputs: Inputs) -> bool:
     return not (study.design.from_target or study.beyond_plain) and study.scores is not None
 
 
-VIEWS = [View(key="check", title="Check the assumption", order=70, draw=mixture_view, applies=_applies)]
+VIEWS = [
+    EstimateView(key="check", title="Check the assumption", order=70, draw=mixture_view, applies=_applies)
+]

@@ -4,10 +4,10 @@ from quantlab.analyses.topics import APART, estimate_topics
 from quantlab.plots.groups import shares
 from quantlab.ui import show
 from quantlab.ui.cache import remembered
-from quantlab.ui.estimate.view import Question, View
+from quantlab.ui.estimate.view import EstimateSettings, EstimateView
 
 
-def topics_view(question: Question) -> str:
+def topics_view(question: EstimateSettings) -> str:
     inputs, options = question.inputs, question.inputs.options | question.options
     table = remembered(
         ("topics", inputs.data.key, *options.items()), lambda: estimate_topics(inputs.data.parts, **options)
@@ -21,7 +21,7 @@ def topics_view(question: Question) -> str:
 
 
 VIEWS = [
-    View(
+    EstimateView(
         key="topics",
         title="All topics or classes",
         order=30,

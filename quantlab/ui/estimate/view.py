@@ -9,10 +9,10 @@ from typing import Any
 
 from quantlab.analyses.share import estimate
 from quantlab.methods.registry import METHODS
-from quantlab.results.share import Estimate
+from quantlab.results.value_types import Estimate
 from quantlab.ui import show
 from quantlab.ui.cache import remembered
-from quantlab.ui.design import Inputs
+from quantlab.ui.design_questions import Inputs
 
 WAYS_OUT = (
     "To give other labels, or to say again how they were chosen, press Change. The drift to allow for is among "
@@ -21,7 +21,7 @@ WAYS_OUT = (
 
 
 @dataclass(frozen=True)
-class Question:
+class EstimateSettings:
     """The data and the page's settings."""
 
     inputs: Inputs
@@ -66,16 +66,16 @@ class Question:
 
 
 @dataclass(frozen=True, kw_only=True)
-class View:
+class EstimateView:
     key: str
     """Its value of `view` in the URL."""
     title: str
     order: int
     """Its place among the views. The first that applies is the one that the page opens on."""
-    draw: Callable[[Question], str]
+    draw: Callable[[EstimateSettings], str]
     """Draws it, and returns the Python that gives what it shows."""
     applies: Callable[[Inputs], bool] = lambda inputs: True
-    headline: Callable[[Question], None] | None = None
+    headline: Callable[[EstimateSettings], None] | None = None
     """Draws the page's answer in place of the overall share, whose method and formula then stay away too."""
     has_answer: bool = False
     """The same for a view whose answer depends on its own controls. It draws that in `Question.top`."""
@@ -87,7 +87,7 @@ def is_plain(inputs: Inputs) -> bool:
 
 
 @cache
-def all_views() -> list[View]:
+def all_views() -> list[EstimateView]:
     package = import_module(__package__)
     modules = (import_module(f"{__package__}.{each.name}") for each in pkgutil.iter_modules(package.__path__))
     return sorted(

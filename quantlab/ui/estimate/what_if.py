@@ -11,21 +11,21 @@ from quantlab import theory, words
 from quantlab.analyses.differences import as_two_groups
 from quantlab.analyses.what_if import REAL_DRIFTS, Carried, by_drift
 from quantlab.counts import Counts
-from quantlab.engine.classes import with_all_classes
+from quantlab.engine.class_against_rest import with_all_classes
 from quantlab.gathering import gather
 from quantlab.plots.what_if import shares_by_rates, window
 from quantlab.ui import controls, live, number_text, show
 from quantlab.ui.cache import remembered
-from quantlab.ui.design import Inputs
+from quantlab.ui.design_questions import Inputs
 from quantlab.ui.estimate import overall
 from quantlab.ui.estimate.change import other_counts
-from quantlab.ui.estimate.view import Question, View, is_plain
+from quantlab.ui.estimate.view import EstimateSettings, EstimateView, is_plain
 
 _AGAINST = {"share": "A share that matters", "other": "Other rows"}
 _DRIFTS = np.arange(31) / 20
 
 
-def what_if_view(question: Question) -> str:
+def what_if_view(question: EstimateSettings) -> str:
     inputs = question.inputs
     options: dict[str, Any] = inputs.options | {
         "threshold": inputs.study.cut if inputs.study.has_cut else None
@@ -69,7 +69,7 @@ def _ask(inputs: Inputs, rates: Carried) -> tuple[Counts | None, float]:
         )
 
 
-def _answer(question: Question, tipping: str, is_open: bool, named: str, at: str) -> None:
+def _answer(question: EstimateSettings, tipping: str, is_open: bool, named: str, at: str) -> None:
     if is_open:
         show.answer(f"{question.topic}**The data cannot tell** whether the share is above or below {named}.")
         show.remark(f"Counted{at}, the interval reaches both sides. Taking the estimate alone: {tipping}")
@@ -112,7 +112,7 @@ def _applies(inputs: Inputs) -> bool:
 
 
 VIEWS = [
-    View(
+    EstimateView(
         key="what-if",
         title="What if the rates are off?",
         order=55,

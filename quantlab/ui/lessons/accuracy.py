@@ -4,17 +4,17 @@ from quantlab import words
 from quantlab.plots.lessons import icon_array
 from quantlab.simulation.lessons import whole_matrix
 from quantlab.ui import controls
-from quantlab.ui.lessons.lesson import Lesson, View
+from quantlab.ui.lessons.lesson import Lesson, LessonPicture
 
 ROWS = 1000
 
 
-def explore() -> View:
+def explore() -> LessonPicture:
     positives = controls.slider("Spam posts in 1,000", "spam", 12, 1, 500, 1)
     accuracy = controls.share("Accuracy on each class (α = 1 − β)", "accuracy", 0.95, low=0.7)
     matrix = whole_matrix(accuracy, 1 - accuracy, positives, ROWS - positives)
     factor = round(matrix.flagged / positives, 1)
-    return View(
+    return LessonPicture(
         sentence=f"It flags **{matrix.flagged}** where there {'is' if positives == 1 else 'are'} "
         f"**{positives}**: "
         + ("about the right number." if factor == 1 else f"**{words.number(factor)} times** as many."),

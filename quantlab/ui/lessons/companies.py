@@ -3,19 +3,19 @@
 from dataclasses import asdict
 
 from quantlab import words
-from quantlab.analyses.rollups.theory import chance_flagged
+from quantlab.analyses.rollups.expected_shares import chance_flagged
 from quantlab.plots.lessons import companies
+from quantlab.simulation.companies import Scenario
 from quantlab.simulation.lessons import clean_companies
-from quantlab.simulation.rollup import Scenario
 from quantlab.simulation.rollup_studies import expected_shares
 from quantlab.ui import controls
-from quantlab.ui.lessons.lesson import Lesson, View
+from quantlab.ui.lessons.lesson import Lesson, LessonPicture
 
 SHOWN, FPR = 25, 0.02
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def explore() -> View:
+def explore() -> LessonPicture:
     longest = controls.slider("Paragraphs in a company", "longest", 50, 5, 60, 1)
     correlation = controls.slider("Correlation within a company (ρ)", "correlation", 0.0, 0.0, 0.6, 0.05)
     scenario = Scenario(
@@ -24,7 +24,7 @@ def explore() -> View:
     counted, shares = float(chance_flagged(0, FPR, 0, longest)), expected_shares(scenario)
     truth, raw, corrected = (words.percent(share) for share in shares)
     shown = clean_companies(FPR, longest, SHOWN)
-    return View(
+    return LessonPicture(
         sentence=f"Each paragraph passes 98% of the time, so all {longest} pass "
         f"0.98{str(longest).translate(_RAISED)} = {words.percent(1 - counted)} of the time. The company is "
         f"counted in the other **{words.percent(counted)}**.",

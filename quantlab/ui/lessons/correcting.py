@@ -4,12 +4,12 @@ from quantlab import words
 from quantlab.plots.lessons import dartboards
 from quantlab.simulation.correcting import Case, simulate, typical_error
 from quantlab.ui import controls
-from quantlab.ui.lessons.lesson import Lesson, View, seed_of
+from quantlab.ui.lessons.lesson import Lesson, LessonPicture, seed_of
 
 THROWS = {"1": "One", "10": "Ten", "1000": "A thousand"}
 
 
-def explore() -> View:
+def explore() -> LessonPicture:
     teams = int(controls.choice("Teams", "teams", THROWS, "1000", style="buttons", width="stretch"))
     labels = controls.size("Labelled rows", "labelled_rows", 40, low=10, high=5000)
     case = Case(tpr=0.8, fpr=0.08, prevalence=0.1, n=1000, labels=labels)
@@ -18,7 +18,7 @@ def explore() -> View:
     darts = {name: each.reshape(-1, 2)[:teams] - case.prevalence for name, each in counts.items()}
     raw, corrected = (float(typical_error(each.ravel(), 0)) for each in darts.values())
     closer = "raw" if raw < corrected else "corrected"
-    return View(
+    return LessonPicture(
         sentence=f"The raw count is off by **{words.points(raw)}** and the corrected one by "
         f"**{words.points(corrected)}**: the {closer} count lands closer.",
         remark="So few darts could be luck. Throw a thousand."

@@ -6,17 +6,17 @@ from quantlab import words
 from quantlab.plots.lessons import drifting_year
 from quantlab.simulation.lessons import a_drifting_year, whole_matrix
 from quantlab.ui import controls
-from quantlab.ui.lessons.lesson import Lesson, View
+from quantlab.ui.lessons.lesson import Lesson, LessonPicture
 
 TPR, FPR, PREVALENCE, ROWS, TESTED = 0.8, 0.04, 0.1, 10_000, 1000
 
 
-def explore() -> View:
+def explore() -> LessonPicture:
     last_fpr = controls.share("β by December", "december", 0.08, high=0.15, step=0.005)
     labels = controls.size("Fresh random labels a month", "fresh", 200, low=50, high=5000)
     january = whole_matrix(TPR, FPR, TESTED, TESTED)
     counts, stale, fresh = a_drifting_year(january, last_fpr, PREVALENCE, rows=ROWS, labels=labels)
-    return View(
+    return LessonPicture(
         sentence=f"In December, January's rates give **{words.percent(stale.value[-1])}**, and that month's own "
         f"labels **{words.percent(fresh.value[-1])}**.",
         figure=drifting_year(stale, fresh, PREVALENCE),

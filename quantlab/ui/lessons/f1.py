@@ -5,16 +5,16 @@ from quantlab.plots.lessons import two_optima
 from quantlab.simulation.classifier import Classifier
 from quantlab.simulation.lessons import tuning
 from quantlab.ui import controls
-from quantlab.ui.lessons.lesson import Lesson, View
+from quantlab.ui.lessons.lesson import Lesson, LessonPicture
 
 CLASSIFIER = Classifier(tpr=0.7, fpr=0.3)
 ROWS, LABELS = 10_000, 500
 
 
-def explore() -> View:
+def explore() -> LessonPicture:
     prevalence = controls.share(controls.PREVALENCE, "share", 0.2, low=0.02, high=0.45)
     tuned, half, double = (tuning(CLASSIFIER, prevalence * factor, ROWS) for factor in (1, 0.5, 2))
-    return View(
+    return LessonPicture(
         sentence=f"Tuned for F1 it flags **{words.percent(tuned.flagged[tuned.for_f1])}**. Tuned for "
         f"counting it flags **{words.percent(tuned.flagged[tuned.for_counting])}**, but if the true share "
         f"halves, that threshold still flags {words.percent(half.flagged[tuned.for_counting])}.",

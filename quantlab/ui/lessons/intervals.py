@@ -3,18 +3,18 @@
 from quantlab.plots.lessons import hundred_intervals
 from quantlab.simulation.lessons import repeat_study
 from quantlab.ui import controls
-from quantlab.ui.lessons.lesson import Lesson, View, seed_of
+from quantlab.ui.lessons.lesson import Lesson, LessonPicture, seed_of
 
 TPR, FPR, PREVALENCE = 0.85, 0.08, 0.2
 
 
-def explore() -> View:
+def explore() -> LessonPicture:
     n = controls.size(controls.SIZE, "counted", 1000, low=100, high=100_000)
     labels = controls.size("Labelled rows of each class", "labels", 200, low=20, high=10_000)
     seed = seed_of("Run another hundred", "seed")
     studies = repeat_study(TPR, FPR, PREVALENCE, n=n, labels=labels, seed=seed)
     naive, corrected = (studies.missed(each).sum() for each in (studies.naive, studies.corrected))
-    return View(
+    return LessonPicture(
         sentence=f"The true 20% lies outside **{naive}** of the naive intervals, and **{corrected}** of the "
         "corrected ones.",
         figure=hundred_intervals(studies),

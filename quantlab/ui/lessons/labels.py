@@ -7,7 +7,7 @@ from quantlab.designs import DESIGNS
 from quantlab.plots.lessons import two_formulas
 from quantlab.simulation.lessons import both_formulas, labelled_rows, whole_matrix
 from quantlab.ui import controls
-from quantlab.ui.lessons.lesson import Lesson, View
+from quantlab.ui.lessons.lesson import Lesson, LessonPicture
 
 TPR, FPR, ROWS, LABELS = 0.85, 0.1, 10_000, 400
 CHOICES = {
@@ -17,7 +17,7 @@ CHOICES = {
 }
 
 
-def explore() -> View:
+def explore() -> LessonPicture:
     design = DESIGNS[controls.choice("How the 400 labelled rows were chosen", "chosen", CHOICES, "separate")]
     positives = round(ROWS * controls.share(controls.PREVALENCE, "truth", 0.1, low=0.05, high=0.5))
     population = whole_matrix(TPR, FPR, positives, ROWS - positives)
@@ -30,7 +30,7 @@ def explore() -> View:
         sentence = f"These rows keep the predictive values, which give {values}. Error rates give {rates}."
     else:
         sentence = f"These rows keep the error rates, which give {rates}. Predictive values give {values}."
-    return View(
+    return LessonPicture(
         sentence=sentence,
         figure=two_formulas(
             {f"All {words.rows(ROWS)}": population, f"The {LABELS} labelled rows": labelled},

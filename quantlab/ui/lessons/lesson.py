@@ -13,7 +13,7 @@ SKIP = "skip"
 
 
 @dataclass(frozen=True, kw_only=True)
-class View:
+class LessonPicture:
     """What a lesson shows at the current settings."""
 
     sentence: str
@@ -33,7 +33,7 @@ class Lesson:
     question: str
     guesses: Mapping[str, str]
     right: str
-    explore: Callable[[], View]
+    explore: Callable[[], LessonPicture]
     """Draws the controls."""
     hint: str
     point: str

@@ -4,18 +4,18 @@ from quantlab import theory, words
 from quantlab.plots.lessons import running_counts
 from quantlab.simulation.lessons import LARGEST, running_shares
 from quantlab.ui import controls
-from quantlab.ui.lessons.lesson import Lesson, View
+from quantlab.ui.lessons.lesson import Lesson, LessonPicture
 
 TPR, PREVALENCE = 0.8, 0.1
 
 
-def explore() -> View:
+def explore() -> LessonPicture:
     n = controls.size(controls.SIZE, "n", LARGEST, low=10, high=LARGEST)
     fpr = controls.share(controls.FPR, "fpr", 0.08, high=0.2, step=0.001)
     case = TPR, fpr, PREVALENCE
     flagged = float(theory.flagged_share(*case))
     noise = float(theory.variance(*case, n)) ** 0.5
-    return View(
+    return LessonPicture(
         sentence=f"After {words.rows(n)} the noise is **{words.points(noise)}**. The bias is "
         f"**{words.points(float(theory.bias(*case)), signed=True)}**, as at any size.",
         figure=running_counts(*running_shares(flagged, n), flagged, PREVALENCE),

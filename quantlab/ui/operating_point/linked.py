@@ -4,23 +4,23 @@ from typing import Any
 
 import streamlit as st
 
-from quantlab.analyses.thresholds.result import OperatingPoint
+from quantlab.analyses.thresholds.operating_point import OperatingPoint
 from quantlab.simulation.classifier import tally_of_curve
 from quantlab.ui import controls, frame, settings, show
 from quantlab.ui.data import Data
 from quantlab.ui.drag import threshold_control
-from quantlab.ui.operating_point.recommendation import Question
+from quantlab.ui.operating_point.recommendation import ThresholdArguments
 
 _TAIL = 0.002
 """The share of a class that may lie beyond either end of the assumed scores on show."""
 
 
-def applies(question: Question, point: OperatingPoint) -> bool:
+def applies(question: ThresholdArguments, point: OperatingPoint) -> bool:
     """Whether there are scores, real or assumed, to drag a threshold across. A table of matrices has none."""
     return question.rows is not None or point.threshold is None
 
 
-def today(data: Data, question: Question, point: OperatingPoint) -> float | None:
+def today(data: Data, question: ThresholdArguments, point: OperatingPoint) -> float | None:
     """Draw the control for the threshold in use. Only probabilities have a usual one, so it may be unknown."""
     if cuts := {settings.encode(cut): cut for cut in data.part.by_threshold or ()}:
         with st.sidebar:

@@ -18,9 +18,14 @@ from quantlab.analyses.thresholds.comparison import (
     likely_range,
     rivals,
 )
-from quantlab.analyses.thresholds.labels import Offer, is_partly_labelled, representative, shows_a_design
+from quantlab.analyses.thresholds.labelled_curve import (
+    Offer,
+    is_partly_labelled,
+    representative,
+    shows_a_design,
+)
 from quantlab.analyses.thresholds.objectives import OBJECTIVES
-from quantlab.analyses.thresholds.result import OperatingPoint, advice, cost_sentence, floor_sentence
+from quantlab.analyses.thresholds.operating_point import OperatingPoint, advice, cost_sentence, floor_sentence
 from quantlab.counts import Counts, Tally
 from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
@@ -30,11 +35,11 @@ from quantlab.ui import controls, frame, number_text, settings, show, snippets, 
 from quantlab.ui.cache import remembered
 from quantlab.ui.data import Data
 from quantlab.ui.data_entry import questions
-from quantlab.ui.design import ask_sampling
+from quantlab.ui.design_questions import ask_sampling
 
 
 @dataclass(frozen=True)
-class Question:
+class ThresholdArguments:
     """The arguments of `choose_threshold`."""
 
     validation: Offer
@@ -66,7 +71,7 @@ class Question:
         return f"{data.code}\nprint({snippets.call('choose_threshold', *sides, **self.options)})"
 
 
-def ask(data: Data) -> Question:
+def ask(data: Data) -> ThresholdArguments:
     """Draw the controls for what is to be counted."""
     validation, target = data.part.by_threshold or data.part.validation, data.part.target
     if validation is None:
@@ -103,7 +108,7 @@ def ask(data: Data) -> Question:
     options = {"prevalence": prevalence, "n": n, "objective": objective, "sampling": sampling, "bands": bands}
     options |= _ask_about_acting(objective)
     needs_target = objective == "rollup" or reweights
-    return Question(validation, rows, target if needs_target else None, options)
+    return ThresholdArguments(validation, rows, target if needs_target else None, options)
 
 
 def _whose_guess(data: Data) -> str:
@@ -163,7 +168,7 @@ def recommend(data: Data, point: OperatingPoint) -> None:
         hand_over(data, point)
 
 
-def costs(question: Question, point: OperatingPoint, marks: pd.DataFrame) -> None:
+def costs(question: ThresholdArguments, point: OperatingPoint, marks: pd.DataFrame) -> None:
     """What a wrong guess or another point costs."""
     best, (low, high) = marks.loc[BEST], point.prevalence
     worst = "" if low == high else ", at worst"
@@ -185,7 +190,7 @@ def costs(question: Question, point: OperatingPoint, marks: pd.DataFrame) -> Non
     )
 
 
-def doubt_the_guess(question: Question, point: OperatingPoint) -> None:
+def doubt_the_guess(question: ThresholdArguments, point: OperatingPoint) -> None:
     """Say so where the labels' own share lies outside the range that the user expects."""
     if remark := guess_against_labels(point, question.labels, question.options["sampling"]):
         show.remark(remark)
@@ -205,7 +210,7 @@ def band_caption(data: Data, point: OperatingPoint) -> str:
     return f"Shaded: the points that the labels cannot tell from the best ({span}).{grey}"
 
 
-def compare(question: Question, point: OperatingPoint, marks: pd.DataFrame) -> None:
+def compare(question: ThresholdArguments, point: OperatingPoint, marks: pd.DataFrame) -> None:
     """The three points side by side, and the matrix at the chosen one."""
     columns = {
         "threshold": "Threshold",

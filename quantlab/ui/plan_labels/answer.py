@@ -4,14 +4,14 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.designs import DESIGNS
-from quantlab.planning.result import TITLES, Plan, division_words
+from quantlab.planning.plan_result import TITLES, Plan, division_words
 from quantlab.plots.planning import budget_figure
 from quantlab.results import sentences
-from quantlab.results.share import shown
+from quantlab.results.value_types import shown
 from quantlab.sheets import ENTITY_SCORE, FilledSheet
 from quantlab.ui import frame, show
 from quantlab.ui.cache import remembered
-from quantlab.ui.plan_labels.question import Request
+from quantlab.ui.plan_labels.plan_arguments import PlanArguments
 
 
 def so_far(filled: FilledSheet) -> None:
@@ -30,7 +30,7 @@ def _of_list(filled: FilledSheet) -> bool:
     return filled.latest.answers.get("score") == ENTITY_SCORE
 
 
-def headline(plan: Plan, request: Request) -> None:
+def headline(plan: Plan, request: PlanArguments) -> None:
     """The plan in a sentence, and what to bear in mind."""
     if plan.standing:
         now, _, rest = plan.standing.partition(" from ")

@@ -4,14 +4,14 @@ import streamlit as st
 
 from quantlab import words
 from quantlab.errors import InputError
-from quantlab.planning.result import Plan
+from quantlab.planning.plan_result import Plan
 from quantlab.sheets import instruction_for
 from quantlab.ui import controls, sheet_files, show
 from quantlab.ui.cache import remembered
 from quantlab.ui.data import Data
 from quantlab.ui.data_entry import drop_zones, forms
 from quantlab.ui.plan_labels.answer import onward
-from quantlab.ui.plan_labels.question import Request
+from quantlab.ui.plan_labels.plan_arguments import PlanArguments
 
 
 def zones(data: Data | None) -> None:
@@ -30,7 +30,7 @@ def zones(data: Data | None) -> None:
             forms.universe_zone()
 
 
-def download(plan: Plan, request: Request) -> None:
+def download(plan: Plan, request: PlanArguments) -> None:
     """The rows that the plan asks for, and the way on to the estimate."""
     buttons, data = st.container(horizontal=True, vertical_alignment="center"), request.data
     if plan.labels and data and (data.is_example or data.table_of("target")):

@@ -6,12 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from quantlab import words
-from quantlab.analyses.rollups.topics import all_topics
+from quantlab.analyses.rollups.many_topics import all_topics
 from quantlab.plots.groups import shares
 from quantlab.ui import controls, frame, show, snippets
 from quantlab.ui.cache import remembered
 from quantlab.ui.data import Data
-from quantlab.ui.design import ask_sampling
+from quantlab.ui.design_questions import ask_sampling
 
 _SHARES = ("raw", "value", "low", "high", "difference", "difference_low", "difference_high")
 _MOST_VALUES = 50

@@ -10,9 +10,9 @@ import streamlit as st
 
 from quantlab import words
 from quantlab.analyses.rollups.entities import MAX_AT_LEAST, true_entity_share
-from quantlab.analyses.rollups.question import REASONS, Question, ask
-from quantlab.analyses.rollups.result import Rollup
-from quantlab.analyses.rollups.topics import named_entities
+from quantlab.analyses.rollups.from_rows import REASONS, RollupStudy, ask
+from quantlab.analyses.rollups.many_topics import named_entities
+from quantlab.analyses.rollups.rollup_result import Rollup
 from quantlab.counts import Tally
 from quantlab.counts.parts import Part
 from quantlab.plots import rollup as plots
@@ -20,7 +20,7 @@ from quantlab.results import sentences
 from quantlab.ui import controls, frame, show
 from quantlab.ui.cache import remembered
 from quantlab.ui.data_entry import questions
-from quantlab.ui.design import Inputs, ask_labelled, design_panel, say_allowances
+from quantlab.ui.design_questions import Inputs, ask_labelled, design_panel, say_allowances
 from quantlab.ui.page_words import FORMULAS
 from quantlab.ui.panel import data_panel
 from quantlab.ui.rollup import by_entity
@@ -126,13 +126,13 @@ def _scope() -> str:
         return controls.choice("The answer is about", "about", scopes, "rows")
 
 
-def _answered(inputs: Inputs, options: dict[str, Any]) -> Question:
+def _answered(inputs: Inputs, options: dict[str, Any]) -> RollupStudy:
     question = ask(inputs.validation, inputs.target, **inputs.options, **options)
     question.answer()
     return question
 
 
-def _headline(result: Rollup, question: Question, topic: str) -> None:
+def _headline(result: Rollup, question: RollupStudy, topic: str) -> None:
     topic = f"{show.text(topic)}: " if topic else ""
     rule = (
         "a truly positive row" if result.at_least == 1 else f"at least {result.at_least} truly positive rows"
@@ -156,7 +156,7 @@ def _headline(result: Rollup, question: Question, topic: str) -> None:
         frame.go("plan_labels", "Plan to label whole entities", {"unit": "entities", "from": "guess"})
 
 
-def _methods(question: Question, part: Part) -> None:
+def _methods(question: RollupStudy, part: Part) -> None:
     with st.spinner("Running each method"):
         results = {TITLES[question.trusted]: question.answer()}
         results |= {TITLES[method]: question.answer(method) for method in question.rivals}
