@@ -1,4 +1,4 @@
-"""The time and memory that it takes to rank 50 systems, for docs/systems.md.
+"""The time and memory that it takes to rank 50 systems.
 
 python -m benchmarks.ranking_scale
 

@@ -1,4 +1,4 @@
-"""The figures of docs/systems.md: coverage, width and power of differences and ranks between systems.
+"""Coverage, width and power of differences and ranks between systems.
 
 python -m benchmarks.systems [xstest] [summeval] [equal] [uneven] [borrowing] [settling] [--trials N]
 

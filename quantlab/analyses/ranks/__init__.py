@@ -1,1 +1,1 @@
-"""Systems compared and ranked. docs/systems.md has the methods."""
+"""Systems compared and ranked. docs/methods.md has the methods."""
