@@ -1,16 +1,16 @@
-"""All the measurements of docs/performance.md. The peers are left out unless their extra is installed.
+"""Runs the benchmarks of docs/benchmarks.md, prints their tables, and writes their rows of its summary.
 
-python -m benchmarks
+python -m benchmarks [NAME ...]
 """
 
-import importlib.util
 import subprocess
 import sys
 
-names = ["release", "scale", "ranking_scale", "pages", "drag"]
-if importlib.util.find_spec("quapy"):
-    names.append("peers")
-else:
-    print("The peers are not installed: pip install -e '.[peers]'")
-for name in names:
-    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
+from benchmarks.summary import SENTENCES, write_row
+
+for command in SENTENCES:
+    name, *arguments = command.split()
+    if name in (sys.argv[1:] or [name]):
+        printed = subprocess.check_output([sys.executable, "-m", f"benchmarks.{name}", *arguments], text=True)
+        print(printed, flush=True)
+        write_row(command, printed)

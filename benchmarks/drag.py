@@ -23,7 +23,7 @@ DRAGS = [  # a page's address, and the control
     ("operating_point", "Threshold"),
     ("operating_point", "ROC curve"),
     ("operating_point", "Error"),
-    ("operating_point?min_precision=0.8", "Precision and recall"),
+    ("operating_point?min_precision=0.45", "Precision and recall"),
     ("operating_point?objective=cost", "Cost"),
     (WHAT_IF, "The real error rates"),
     (WHAT_IF, "Drift"),

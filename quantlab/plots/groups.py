@@ -12,6 +12,8 @@ from quantlab.analyses.spread import ErrorRates
 from quantlab.counts.periods import Periods
 from quantlab.plots import dot_plots, style
 
+_NAMED_PERIODS = 4
+"""As many as fit on the axis of a phone."""
 NAMED = 40
 """With more groups than this, names go in the hover and not on the axis."""
 
@@ -29,7 +31,7 @@ def time_axis(periods: Periods) -> tuple[np.ndarray, dict[str, Any]]:
     x, titles = np.array(periods.dates or periods.steps), list(map(style.text, periods.titles.values()))
     axis: dict[str, Any] = {"title": {"text": words.rows(len(x), periods.unit)}, "zeroline": False}
     if not periods.dates or periods.unit in ("month", "quarter", "year"):
-        step = math.ceil(len(x) / 4)  # As many as fit on a phone.
+        step = math.ceil(len(x) / _NAMED_PERIODS)
         axis |= {"tickvals": x[::step], "ticktext": titles[::step]}
     return x, axis
 
@@ -142,13 +144,14 @@ def error_rates(rates: ErrorRates, periods: Periods | None = None, most: int = 6
         if len(rows):
             level = {"y0": rates.overall[rate], "y1": rates.overall[rate], "line": look.line(1.5)}
             shapes.append({"type": "line", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", **level})
+    step = max(math.ceil(len(sizes) / _NAMED_PERIODS), 1) if periods else 1
     names = {
-        "tickvals": np.arange(len(sizes)),
-        "ticktext": [dot_plots.short(name) for name in titles.values()],
+        "tickvals": np.arange(len(sizes))[::step],
+        "ticktext": [dot_plots.short(name) for name in titles.values()][::step],
     }
     xaxis = {"zeroline": False} | (
         names
-        if len(sizes) <= NAMED
+        if periods or len(sizes) <= NAMED
         else {"showticklabels": False, "title": {"text": f"The {len(sizes)} groups with most labels"}}
     )
     return style.figure(

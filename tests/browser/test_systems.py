@@ -30,6 +30,6 @@ def test_two_logs_and_a_sheet_become_the_command_lines_difference(visitor, cli, 
     assert b"mockllm/alpha is ahead of mockllm/beta" in visitor.download("Report (HTML)")
 
     visitor.click("Change").page.get_by_role("button", name="Remove").last.click()
-    sheet = pd.read_csv(io.BytesIO(visitor.settle().download("Blind sheet")))
+    sheet = pd.read_excel(io.BytesIO(visitor.settle().download("Blind sheet")), header=1)
     sheet.assign(label=is_right(sheet)).to_csv(tmp_path / "filled.csv", index=False)
     assert "is ahead of mockllm/beta" in visitor.upload(tmp_path / "filled.csv", 2).answer

@@ -58,7 +58,7 @@ def test_todays_threshold_and_the_sampling_go_with_their_file(app, give):
 
 def test_a_guess_is_called_a_guess(app, give):
     page = give(app("operating_point", data="new", prevalence="0.02,0.1"), rows := FRAMES["scored_a.csv"])
-    assert f"{words.percent(rows['label'].mean())} of them are positive" in words_on(chosen(page, "separate"))
+    assert f"{words.percent(rows['label'].mean())} of them are positive" in words_on(chosen(page, "random"))
     assert "If the true share were **6.0%**" in words_on(page)
     assert "are truly positive" not in report(page)
     assert re.search(r'<p class="answer">(.*?)</p>', report(page))[1].startswith("Set the threshold to")
