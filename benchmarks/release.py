@@ -140,8 +140,10 @@ def main():
         aims = [aim for _, aim in cases.values()]
         print_table("CPU time", [beside(*each) for each in zip(cases, ours, theirs, aims, strict=True)])
     if args.only in "import":
-        times = least(partial(import_time, ROOT), ["quantlab", "numpy, pandas"])
-        print_table("Beside importing NumPy and pandas", [beside("import quantlab", *times, IMPORT_AIM)])
+        bare, whole, theirs = least(partial(import_time, ROOT), ["quantlab", "quantlab.api", "numpy, pandas"])
+        times = {"import quantlab": bare, "with the first use of a name": whole}
+        table = [beside(what, ours, theirs, IMPORT_AIM) for what, ours in times.items()]
+        print_table("Beside importing NumPy and pandas", table)
 
 
 if __name__ == "__main__":

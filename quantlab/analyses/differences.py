@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq
 
 from quantlab import words
 from quantlab.analyses.share import raw_value
@@ -137,7 +137,7 @@ def _with_tipping_drift(result: Difference, method: str, study: Study) -> Differ
 
     if clearance(MAX_DRIFT) > 0:
         return replace(result, tipping_drift=MAX_DRIFT)
-    return replace(result, tipping_drift=brentq(clearance, result.drift, MAX_DRIFT, xtol=1e-3))
+    return replace(result, tipping_drift=scipy.optimize.brentq(clearance, result.drift, MAX_DRIFT, xtol=1e-3))
 
 
 def _positions(study: Study, groups: Sequence[Hashable] | None) -> list[int]:

@@ -6,7 +6,7 @@ The probabilities are first calibrated on the labelled rows, with a temperature 
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import log_softmax, softmax
 
 from quantlab.arrays import FloatArray, IntArray
@@ -63,7 +63,9 @@ def _calibration(logs: FloatArray, label: IntArray, mass: FloatArray) -> tuple[f
             _RIDGE * change @ change / 2 - mass @ (fitted * truth).sum(1)
         ) / mass.sum(), slopes / mass.sum()
 
-    change = minimize(loss, np.zeros(logs.shape[1] + 1), jac=True, method="L-BFGS-B", tol=1e-12).x
+    change = scipy.optimize.minimize(
+        loss, np.zeros(logs.shape[1] + 1), jac=True, method="L-BFGS-B", tol=1e-12
+    ).x
     return 1 + change[0], change[1:]
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
+import scipy
 
 from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import NO_OUTPUT, UNLABELLED, Tally
@@ -154,7 +154,7 @@ class Forecast:
 
         # The budgets are at least 1% apart, so the search ends between two neighbours.
         if excess(fewest := np.log(max(self.fewest(design), 1))) > 0:
-            brentq(excess, fewest, np.log(self.most(design)), xtol=0.004)
+            scipy.optimize.brentq(excess, fewest, np.log(self.most(design)), xtol=0.004)
         return min(enough, key=lambda option: option.labels)
 
     def follow(self, strata: Strata, allocation: tuple[int, ...]) -> Option:

@@ -5,8 +5,8 @@ log odds over the scores, and the prevalence fixes their height. `cells` has one
 """
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from quantlab.arrays import FloatArray, ratio
@@ -42,7 +42,11 @@ def from_rates(cells: Tally, tpr: float, fpr: float, prevalence: float, threshol
         return float(_log_odds(tpr) - _log_odds(fpr) - wanted)
 
     steepest = float(np.copysign(STEEPEST, wanted))
-    slope = brentq(excess, 0, steepest, xtol=1e-4) if excess(0) * excess(steepest) < 0 else steepest
+    slope = (
+        scipy.optimize.brentq(excess, 0, steepest, xtol=1e-4)
+        if excess(0) * excess(steepest) < 0
+        else steepest
+    )
     return _anchored(cells, (slope if abs(wanted) > 1e-9 else 0) * x, prevalence)
 
 
@@ -64,7 +68,7 @@ def from_scores(cells: Tally, pilot: Tally, prevalence: float) -> FloatArray:
 def _anchored(cells: Tally, log_odds: FloatArray, prevalence: float) -> FloatArray:
     """The chances from these log odds, moved up or down until they give the prevalence."""
     wanted, part = _log_odds(prevalence), cells.mass / cells.mass.sum()
-    shift = brentq(
+    shift = scipy.optimize.brentq(
         lambda shift: part @ expit(log_odds + shift) - expit(wanted),
         wanted - log_odds.max() - 1,
         wanted - log_odds.min() + 1,

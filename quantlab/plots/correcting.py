@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-from scipy.ndimage import distance_transform_edt
+import scipy
 
 from quantlab import words
 from quantlab.arrays import FloatArray
@@ -185,7 +185,7 @@ def winners(case: Case, x: str, y: str, runs: int = 0) -> go.Figure:
     (xaxis, xs), (yaxis, ys) = _axis(x, across), _axis(y, up)
     notes = []
     for i, way in enumerate(ESTIMATORS):
-        room = distance_transform_edt(np.pad(best == i, 1), sampling=(3, 1))[1:-1, 1:-1]
+        room = scipy.ndimage.distance_transform_edt(np.pad(best == i, 1), sampling=(3, 1))[1:-1, 1:-1]
         if room.max() >= 12:
             row, column = np.unravel_index(room.argmax(), room.shape)
             notes.append(_note(f"<b>{WAYS[way].replace(' ', '<br>')}</b>", float(xs[column]), float(ys[row])))

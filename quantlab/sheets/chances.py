@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
+import scipy
 
 from quantlab.arrays import FloatArray, IntArray, ratio
 from quantlab.counts import Tally
@@ -61,4 +61,6 @@ def _arrived(rate: FloatArray, left: FloatArray, size: float) -> FloatArray:
         return np.asarray(-np.expm1(-rate * np.exp(log_time)))
 
     start = np.log(size / (left @ rate))
-    return by(brentq(lambda log_time: left @ by(log_time) - size, start - 1, start + 60, xtol=1e-9))
+    return by(
+        scipy.optimize.brentq(lambda log_time: left @ by(log_time) - size, start - 1, start + 60, xtol=1e-9)
+    )

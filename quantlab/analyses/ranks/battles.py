@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from quantlab import words
 from quantlab.analyses.ranks.possible_ranks import compare_pairs
@@ -131,7 +131,7 @@ def _sides(rows: Tally) -> tuple[pd.Index, FloatArray]:
             f"The battles have {words.rows(len(systems), 'system')}, and may have 2 to {MAX_SYSTEMS}."
         )
     first, second = np.eye(len(systems))[code.reshape(2, -1)]
-    parts, part = connected_components(first.T @ second, directed=False)
+    parts, part = scipy.sparse.csgraph.connected_components(first.T @ second, directed=False)
     if parts > 1:
         raise InputError(
             f"No battles link {words.listed(systems[part != part[0]])} to {words.listed(systems[:1])}, so they are on "

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import betaln
 
 from quantlab.arrays import FloatArray
@@ -56,5 +56,7 @@ def _beta(counts: FloatArray) -> FloatArray:
         return float((betaln(*shape) - betaln(*(counts + shape).T)).sum())
 
     most = np.log(counts.sum(0) + 0.5)
-    shape = np.exp(minimize(loss, np.log(counts.mean(0) + 0.5), bounds=[(-3, top) for top in most]).x)
+    shape = np.exp(
+        scipy.optimize.minimize(loss, np.log(counts.mean(0) + 0.5), bounds=[(-3, top) for top in most]).x
+    )
     return np.asarray(shape)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from quantlab.analyses.rollups.entities import Entities
 from quantlab.analyses.rollups.independent import predictive_draws
@@ -112,7 +112,7 @@ def _minimum(goals: Callable[[FloatArray], FloatArray], start: FloatArray, scale
         return {"fun": lambda y: at(*y)[0][i], "jac": lambda y: at(*y)[1][:, i].copy()}
 
     origin = np.zeros_like(start)
-    found = minimize(
+    found = scipy.optimize.minimize(
         **goal(0),
         x0=origin,
         method="SLSQP",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+import scipy
 from scipy.special import betaln, expit, ndtr
 
 from quantlab import words
@@ -63,6 +63,6 @@ def dispersion(entities: Entities) -> Dispersion:
         a, b = np.exp(-log_odds) * share, np.exp(-log_odds) * (1 - share)
         return float(pairs.count @ (betaln(a, b) - betaln(a + flagged, b + unflagged)))
 
-    best = minimize_scalar(loss, bounds=(-12, 8), method="bounded", options={"xatol": 0.01})
+    best = scipy.optimize.minimize_scalar(loss, bounds=(-12, 8), method="bounded", options={"xatol": 0.01})
     gain = max(-best.fun - pairs.count @ (logs(share) @ [flagged, unflagged]), 0)
     return Dispersion(float(expit(best.x)) if gain else 0.0, float(ndtr(-np.sqrt(2 * gain))), *shares)

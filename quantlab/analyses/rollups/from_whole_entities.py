@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import expit, logit
 
 from quantlab import words
@@ -165,5 +165,5 @@ def entity_chances(
         x[: len(label)], label.astype(np.float64), np.ones(len(label)), np.full(x.shape[1], 0.5)
     )
     logits, mean = np.clip(x[len(label) :] @ fit.coefficients, -30, 30), np.clip(mean, 1e-12, 1 - 1e-12)
-    shift = brentq(lambda s: np.average(expit(logits + s), weights=count) - mean, -60, 60)
+    shift = scipy.optimize.brentq(lambda s: np.average(expit(logits + s), weights=count) - mean, -60, 60)
     return np.asarray(expit(logits + shift))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import uniform_filter1d
+import scipy
 
 from quantlab.analyses.share import raw_value
 from quantlab.analyses.time.series import Series
@@ -47,7 +47,9 @@ def _runs(series: Series, drift: float) -> tuple[IntArray, FloatArray, FloatArra
         block = series.blocks(max(_FEWEST_LABELS, series.labels.sum() / _MOST_RUNS))
         run[~gap] = np.unique(block[~gap], return_inverse=True)[1]
         own, labels = series.own_fit(run, ones, run).interval, totals(run[~gap], series.labels[~gap])
-        of_one_label = uniform_filter1d((own.width / (2 * z)) ** 2 * labels, _NEIGHBOURS, mode="reflect")
+        of_one_label = scipy.ndimage.uniform_filter1d(
+            (own.width / (2 * z)) ** 2 * labels, _NEIGHBOURS, mode="reflect"
+        )
         means.append(own.value)
         variances.append(ratio(of_one_label, labels, empty=np.inf))
     if gap.any():
@@ -58,7 +60,8 @@ def _runs(series: Series, drift: float) -> tuple[IntArray, FloatArray, FloatArra
         value = np.where(np.isnan(exact.interval.value), drifting.interval.value, exact.interval.value)
         means.append(value)
         variances.append(
-            uniform_filter1d(of_target * (exact.interval.width / (2 * z)) ** 2, _NEIGHBOURS) + 1e-12
+            scipy.ndimage.uniform_filter1d(of_target * (exact.interval.width / (2 * z)) ** 2, _NEIGHBOURS)
+            + 1e-12
         )
         margins = np.nan_to_num(
             [drifting.interval.below, drifting.interval.above], nan=np.ptp(series.study.bounds)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.optimize import nnls
 from scipy.special import expit, logit
 
 from quantlab.arrays import FloatArray, Numbers, ratio
@@ -93,7 +93,7 @@ class Inversion:
             # Scaled to sum to 1, this solution is the least squares one on the simplex. The small ridge
             # splits a share evenly between classes whose outputs are the same.
             scaled = np.vstack([gaps / (np.abs(gaps).max() or 1), 1e-7 * np.eye(size), np.ones(size)])
-            found = nnls(scaled, np.append(np.zeros(len(scaled) - 1), 1), maxiter=50 * size)[0]
+            found = scipy.optimize.nnls(scaled, np.append(np.zeros(len(scaled) - 1), 1), maxiter=50 * size)[0]
             shares = found / found.sum()
         return shares
 

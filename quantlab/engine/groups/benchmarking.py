@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 
 from quantlab import words
 from quantlab.arrays import FloatArray, ratio
@@ -63,7 +63,11 @@ def benchmarked(
     def excess(log_step: float) -> float:
         return mean(moves(log_step)) - abs(gap)
 
-    log_step = brentq(excess, -100, 100) if excess(-100) < 0 < excess(100) else np.copysign(100, -excess(0))
+    log_step = (
+        scipy.optimize.brentq(excess, -100, 100)
+        if excess(-100) < 0 < excess(100)
+        else np.copysign(100, -excess(0))
+    )
     value = np.clip(groups.value + np.sign(gap) * moves(log_step), groups.low, groups.high)
     return groups._replace(value=value), _gap_left(mean(value), whole.interval, study)
 
