@@ -39,6 +39,20 @@ def exports_among(
     return [each for each in labels if unfilled or is_export(each)]
 
 
+def _whole_sheets(sheets: Sequence[Opened], tab: str | None) -> list[list[int]]:
+    """The files' positions. Those that are parts of one sheet stand together, since each lacks the others' rows."""
+    draws: dict[str, list[int]] = {}
+    divided = set()
+    for at, sheet in enumerate(sheets):
+        with sheet.blamed():
+            latest = rounds_of(sheet.source, sheet.answers.get("tab", tab))[-1]
+        draws.setdefault(latest.design.draw, []).append(at)
+        if latest.deleted:
+            divided.add(latest.design.draw)
+    whole = [[at] for draw, places in draws.items() if draw not in divided for at in places]
+    return sorted(whole + [draws[draw] for draw in divided])
+
+
 def from_sheets(
     loaded: Loaded,
     sheets: Sequence[Opened],
@@ -84,9 +98,11 @@ def from_sheets(
 
     def each_alone() -> list[Any]:
         read = []
-        for sheet, its in zip(sheets, own, strict=True):
-            with sheet.blamed():
-                read.append(read_sheet(sheet.source, loaded.rows, **how | its | vouched, **answers))
+        for parts in _whole_sheets(sheets, how["tab"]):
+            its = {name: value for at in parts for name, value in own[at].items()}
+            files = [sheets[at].source for at in parts]
+            with sheets[parts[0]].blamed():
+                read.append(read_sheet(files, loaded.rows, **how | its | vouched, **answers))
         return read
 
     sources = each_alone() if any(own) else [sheet.source for sheet in sheets]

@@ -1,5 +1,7 @@
 """The Compare systems page, without a browser."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -138,3 +140,21 @@ def test_logs_and_their_labels_are_estimated_on_the_other_page_too(own):
     labels = sheet_of_labels().to_csv(index=False).encode()
     chosen(upload(with_logs(own, *PAIR), "labels.csv", labels, "labels"), "random")
     assert shows(follow(own, "estimate"), ql.estimate(ql.read_systems(PAIR, labels), sampling="random"))
+
+
+def test_two_halves_of_a_sheet_with_only_the_positives_marked_take_one_answer(own):
+    rows = pd.read_csv(io.BytesIO(refusals.csv(450)))
+    truth = rows.pop("label").eq("refused").astype(int)
+    rows = rows.assign(judge=rows["judge"].eq("refused").astype(int), answer=rows.index)
+    sheet = ql.draw_sheet(rows, 60, labelled="clusters", group="system", cluster="prompt")
+    sheet["label"] = truth[sheet["answer"].astype(int)].to_numpy()
+    ones = sheet.assign(label=sheet["label"].replace(0, np.nan))
+    upload(own, "answers.csv", rows.to_csv(index=False).encode(), "target")
+    for name, half in (("ann.csv", ones[:150]), ("bob.csv", ones[150:])):
+        upload(own, name, half.to_csv(index=False).encode(), "labels")
+    labelled(own.radio, "Does a blank mean no").set_value("no").run()
+    labelled(own.text_input, "Down to which row").set_value("300").run()
+    filled = ql.read_sheet(sheet, rows)
+    first, second = ql.rank(filled.rows, **filled.design)["group"][:2]
+    gap = ql.difference(filled.rows, groups=(first, second), **filled.design)
+    assert answers(own)[0].startswith(first) and words.points(gap.low, signed=True) in words_on(own)
