@@ -73,7 +73,7 @@ def pooled(
         file, unsure = regrouped or found.file, found.file.unsure if design.pilot else []
         pilot = found.pilot.astype(object).reindex(found.pilot.index.union(unsure), fill_value=UNSURE_LABEL)
         roles = _design_roles(design, rounds, placed, found)
-        roles["label"] = pd.concat([labels, pilot.drop(labels.index, errors="ignore")])
+        roles["label"] = pd.concat([labels.astype(object), pilot.drop(labels.index, errors="ignore")])
         if found.is_rescored and DESIGNS[design.sampling].uses_bands:
             roles["probability"] = old_chances(rounds, design, drawn[labels.index])
             design = replace(design, sampling="by-probability")

@@ -138,7 +138,7 @@ def test_crossed_groups_unsure_labels_and_a_further_key(engine):
     assert counted.counts(by="group") == Counts(flagged=[0, 1, 2], total=[2, 1, 2])
     assert (counted.labels, counted.count[counted.label == UNSURE].sum()) == (2, 2)
     assert counted.left_out == {"with no group": 1}
-    assert counted.count @ counted.names["age"][counted.keys["age"]] == 170
+    assert counted.count @ counted.names["age"].to_numpy()[counted.keys["age"]] == 170
 
 
 def test_a_column_that_looks_like_a_weight_is_asked_about(engine):
