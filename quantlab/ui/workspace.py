@@ -300,6 +300,11 @@ class Workspace:
         """Whether all the forms for data are on show."""
         return self.way not in (None, "counts")
 
+    @property
+    def own_set_aside(self) -> UserData | None:
+        """The data that the user gave and can go back to. What came from a link is not theirs."""
+        return next((each for each in self.set_aside if not each.from_link), None)
+
     def show(self, own: UserData | None) -> None:
         """Put this data on show, or with None an example. What was on show is set aside, not lost."""
         others = [each for each in self.all_own if each is not own and not each.is_empty]

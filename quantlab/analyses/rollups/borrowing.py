@@ -1,6 +1,7 @@
 """Error rates for a topic or group that has too few labels of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import scipy
@@ -29,6 +30,11 @@ def measured(study: Study) -> FloatArray:
 def as_matrix(counts: FloatArray) -> ConfusionMatrix:
     (tp, fn), (fp, tn) = counts
     return ConfusionMatrix(tp=tp, fp=fp, fn=fn, tn=tn)
+
+
+def carried_over(options: Mapping[str, Any], cut: float) -> dict[str, Any]:
+    """The options of `rollup`, for a matrix of borrowed error rates at `cut` in place of the labels."""
+    return {**options, "sampling": "separate", "bands": None, "labelled": None, "threshold": cut}
 
 
 def drifted(counts: FloatArray) -> FloatArray:

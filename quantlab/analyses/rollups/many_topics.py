@@ -168,12 +168,7 @@ def each_topic(
             return part_rollup(part, topic, **options)
         target = part.target.unlabelled if isinstance(part.target, Tally) else part.target
         cut = 0.5 if options.get("threshold") is None else options["threshold"]
-        carried: dict[str, Any] = options | {
-            "sampling": "separate",
-            "bands": None,
-            "labelled": None,
-            "threshold": cut,
-        }
+        carried = borrowing.carried_over(options, cut)
         result = rollup(borrowing.as_matrix(prior() + _rates(part, options)), target, **carried)
         said = "It has few labels or none, so it borrows the other topics' error rates, and allows for their spread."
         if isinstance(result, Rollup):

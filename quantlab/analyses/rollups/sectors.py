@@ -40,7 +40,7 @@ def sector_table(
     elif labels.groups is not None and by in group_names(labels):
         of_labels = group_names(labels)[by].to_numpy()[labels.group]
     rates = borrowing.as_matrix(borrowing.drifted(borrowing.measured(study)))
-    carried = options | {"sampling": "separate", "bands": None, "labelled": None, "threshold": study.cut}
+    carried = borrowing.carried_over(options, study.cut)
     found = {}
     for name, size in sizes.items():
         rows, own = (

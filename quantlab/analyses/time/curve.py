@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from quantlab.analyses.share import raw_value
 from quantlab.analyses.time.series import Series
 from quantlab.arrays import FloatArray, IntArray, ratio
 from quantlab.engine.indexing import totals
@@ -34,7 +33,7 @@ def curve_table(series: Series, drift: float, change: Difference) -> pd.DataFram
         own = curve.own_variance * np.ones(len(steps))
         joint = Correlated(Limits(interval, error), lambda: curve.loadings @ curve.loadings.T + np.diag(own))
     fit = Fit(joint, change.method, change.assumption, change.diagnostics, change.drift)
-    columns = {"group": study.groups[series.order], "raw": np.asarray(raw_value(study))[series.order]}
+    columns = {"group": study.groups[series.order], "raw": series.raw}
     frame = pd.DataFrame({**columns, **fitted_columns(fit), "labels": label_counts(study)[series.order]})
     return result_table(frame, kind="groups", fit=fit, study=study)
 

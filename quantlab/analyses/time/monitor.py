@@ -8,7 +8,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from quantlab import words
-from quantlab.analyses.share import raw_value
 from quantlab.analyses.time.alarms import Alarms
 from quantlab.analyses.time.series import Series, series_of, with_one_judge
 from quantlab.analyses.time.trend import METHOD, assumption_of, drift_allowed
@@ -85,7 +84,7 @@ def monitor_table(series: Series) -> pd.DataFrame:
     fit = Fit(limits, METHOD, assumption_of(series), said, drift * (not series.labels.any()))
     fit = fit.withheld(not trusted, study.bounds)
 
-    columns = {"group": study.groups[series.order], "raw": np.asarray(raw_value(study))[series.order]}
+    columns = {"group": study.groups[series.order], "raw": series.raw}
     columns |= fitted_columns(fit)
     error = columns.pop("standard_error")
     changed, drifted, moved = alarms.changed & trusted, alarms.drifted & trusted, alarms.moved

@@ -102,6 +102,11 @@ class Series:
         return totals(self.period_of(rows) + 1, values, len(self.order) + 1)[1:]
 
     @cached_property
+    def raw(self) -> FloatArray:
+        """What the classifier alone says."""
+        return np.asarray(raw_value(self.study))[self.order]
+
+    @cached_property
     def mass(self) -> FloatArray:
         """The target's weight."""
         return self.by_period(self.study.target, self.study.target.mass)

@@ -9,7 +9,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from quantlab import words
-from quantlab.analyses.share import raw_value
 from quantlab.analyses.time.curve import curve_table
 from quantlab.analyses.time.series import Series, series_of
 from quantlab.arrays import FloatArray
@@ -159,7 +158,7 @@ def contrast(series: Series, weights: FloatArray) -> Difference:
         value=value,
         low=float(np.fmax(value - below, -most)),
         high=float(np.fmin(value + above, most)),
-        raw=float(weights @ raw_value(study)[series.order]),
+        raw=float(weights @ series.raw),
         method=METHOD,
         warnings=sentences(said),
         assumption=assumption_of(series),

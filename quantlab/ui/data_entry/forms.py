@@ -33,7 +33,7 @@ def _usual_way(own: UserData | None) -> Way:
 def back_to_my_data(bar: Strip) -> bool:
     """The way back from an example or a link. Returns whether the user has data to go back to."""
     space = tab.workspace()
-    mine = next((each for each in space.set_aside if not each.from_link), None)
+    mine = space.own_set_aside
     if mine and (space.own is None or space.own.from_link):
         bar.buttons.button("Back to my data", on_click=space.show, args=(mine,), type="primary")
     return mine is not None

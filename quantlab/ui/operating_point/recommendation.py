@@ -115,8 +115,7 @@ def _whose_guess(data: Data) -> str:
     """What is set on the opening example carries on to the user's first data. What a link sets does not."""
     if data.own is not None:
         return "link" if data.own.from_link else "own"
-    has_data = any(not each.from_link for each in tab.workspace().set_aside)
-    return "example" if has_data else "own"
+    return "own" if tab.workspace().own_set_aside is None else "example"
 
 
 def _ask_about_acting(objective: str) -> dict[str, Any]:

@@ -91,7 +91,7 @@ def ask() -> PlanArguments:
         request = _of_pilot(data) if pilot else _of_rows(data) if data and data.part.target else _of_no_data()
         if data and not pilot:
             data.strip.say("Labels chosen", "at random" if request.validation else "none in use yet")
-        elif not pilot and any(not each.from_link for each in tab.workspace().set_aside):
+        elif not pilot and tab.workspace().own_set_aside is not None:
             bar = strip.draw()
             bar.say("Example", "the guesses in the sidebar")
             forms.back_to_my_data(bar)
