@@ -2,16 +2,20 @@
 
 import numpy as np
 
-from quantlab.analyses.share import estimate
-from quantlab.arrays import generator
+from quantlab.arrays import FloatArray, IntArray, generator
 from quantlab.counts import NO_OUTPUT, ConfusionMatrix, Counts
+from quantlab.engine.equations import fit_equation
+from quantlab.gathering import gather
 from quantlab.intervals import share_interval
 from quantlab.planning.allocation import Room, deviations
 from quantlab.planning.expected import Expected
 from quantlab.planning.log_odds import rates_at
 from quantlab.planning.request import PlanRequest
+from quantlab.study import Target, Validation
 
-RUNS = 200
+RUNS = 40
+"""Each count takes evenly spaced quantiles over the runs (a Latin hypercube), so that few runs are needed."""
+_DRAWS_A_RUN = 25
 
 
 def labels_alone(request: PlanRequest, expected: Expected, budget: int) -> tuple[tuple[int, ...], float]:
@@ -37,16 +41,22 @@ def by_true_class(request: PlanRequest, expected: Expected, budget: int) -> tupl
     positives = round(budget * np.clip(deviation[1] / deviation.sum(), 0.1, 0.9))
     negatives, total, rng = budget - positives, round(cells.total), generator(None)
     tp, fp, flagged = (
-        np.append(size * rate, rng.binomial(size, min(rate, 1), RUNS))
+        np.append(size * rate, _typical_counts(size, min(rate, 1), rng))
         for size, rate in ((positives, tpr), (negatives, fpr), (total, p * tpr + (1 - p) * fpr))
     )
     matrices = ConfusionMatrix(tp=tp, fp=fp, fn=positives - tp, tn=negatives - fp)
-    runs = estimate(
-        matrices, Counts(flagged=flagged, total=total), sampling="separate", confidence_level=level
-    )
-    widths, gain = np.asarray(runs.high - runs.low), 1.0
+    widths, gain = _widths(matrices, Counts(flagged=flagged, total=total), level), 1.0
     if cells.has_scores and request.threshold is None:
         sample = expected.sample(cells, np.array([negatives / (1 - p), positives / p]) / total).labelled
-        scored = estimate(sample, cells, sampling="separate", confidence_level=level)
-        gain = (scored.high - scored.low) / widths[0]
+        gain = _widths(sample, cells, level)[0] / widths[0]
     return (negatives, positives), float(min(gain * widths[1:].mean(), 1) / 2)
+
+
+def _widths(validation: Validation, target: Target, level: float) -> FloatArray:
+    study = gather(validation, target, sampling="separate", confidence_level=level)
+    return fit_equation(study).interval.width
+
+
+def _typical_counts(size: int, rate: float, rng: np.random.Generator) -> IntArray:
+    drawn = np.sort(rng.binomial(size, rate, RUNS * _DRAWS_A_RUN))
+    return rng.permutation(drawn[_DRAWS_A_RUN // 2 :: _DRAWS_A_RUN])

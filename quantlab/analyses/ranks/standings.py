@@ -1,6 +1,7 @@
 """A ranking as a result: its table, and that of its pairs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,7 @@ class Ranking:
         """Further arguments for `result_table`."""
         return {}
 
-    @property
+    @cached_property
     def table(self) -> pd.DataFrame:
         """What `rank` returns."""
         best, worst = rank_limits(self.compared.together, len(self.names))
@@ -64,7 +65,7 @@ class Ranking:
             frame, kind="ranks", fit=self.fit, study=self.study, positions=self.order, **self.about
         )
 
-    @property
+    @cached_property
     def pairs(self) -> pd.DataFrame:
         """Each pair's difference, with the higher system first. The index holds the two positions.
 

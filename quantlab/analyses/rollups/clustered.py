@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import product
 
 import numpy as np
 import scipy
@@ -31,20 +32,20 @@ Model = Callable[[FloatArray], EntityLikelihood]
 def clustered(study: Study, entities: Entities) -> EntityFit:
     """The count at the greatest likelihood. The limits are its profile's, plus the entities' own chance.
 
-    Each limit is from a fit that allows for what the data can hardly show. The upper allows for positives that
-    are spread thinly over all entities, and the lower for a few entities that are full of false flags.
+    The limits are from a fit that also allows for what the data can hardly show: positives that are spread
+    thinly over all entities, and a few entities that are full of false flags.
     """
     seen, z = observations(entities, study.design.from_target), z_value(study.confidence_level)
-    model, with_floor, with_misled = (partial(EntityLikelihood, seen, more=more) for more in ("", "f", "bd"))
+    model = partial(EntityLikelihood, seen)
     best = most_likely(model, first_guesses(study, entities))
-    spread = most_likely(with_floor, np.array([[*best, f] for f in (EDGE, 0.1, 0.3)]))
-    misled = most_likely(with_misled, np.array([[*best, b, d] for b in (EDGE, 0.03) for d in (0.3, 0.6)]))
+    extras = product((EDGE, 0.1, 0.3, 0.9), (EDGE, 0.03), (0.3, 0.6))
+    fuller = most_likely(model, np.array([[*best, *each] for each in extras]))
     patterns = entities.patterns
     chunks = np.array_split(patterns.rows, len(patterns.rows) // 10_000 + 1)
     chance = np.concatenate([EntityLikelihood(seen._replace(rows=rows), best).chance for rows in chunks])
     value = float(chance @ patterns.count)
     off = value - float(model(best).positives)  # The search may have had only a sample of the patterns.
-    low, high = limit(with_misled, misled, -1, z), limit(with_floor, spread, 1, z)
+    low, high = limit(model, fuller, -1, z), limit(model, fuller, 1, z)
     interval = entities.share(value, low + off, high + off)
     return EntityFit(Limits(interval), "clustered", ASSUMPTION, probability=chance[patterns.of_entity])
 

@@ -9,10 +9,10 @@ and β together, so that false positives can cluster. Each parameter runs over [
     predictive  for each level, the share of its rows that are positive
     onward      for each level but the last, the share of the rows at it or above that are above it
 
-The fits for the limits have more, which are 0 where they are left out:
+The fit for the limits has three more, which are 0 where they are left out:
 
     f           the part of the positives that is spread evenly over all entities
-    b           the share of entities that have no positives, and text that misleads the classifier
+    b           the share of entities that have only those positives, and text that misleads the classifier
     d           how far that text raises the probit of β, as a part of `MAX_RAISE`
 """
 
@@ -77,21 +77,18 @@ def observations(entities: Entities, from_target: bool) -> Observations:
 
 
 class EntityLikelihood:
-    """The model at the parameters along the last axis of `x`, with nodes that stand in for θ and the shift.
+    """The model at the parameters along the last axis of `x`, with nodes that stand in for θ and the shift."""
 
-    `more` names the parameters that follow `onward`, a letter for each.
-    """
-
-    def __init__(self, seen: Observations, x: FloatArray, more: str = "") -> None:
+    def __init__(self, seen: Observations, x: FloatArray) -> None:
         self.seen = seen
         levels = seen.rows.shape[-1] - 1
         r, z, s, predictive, onward, rest = np.split(x, [1, 2, 3, 3 + levels, 2 + 2 * levels], -1)
-        f, b, d = (rest[..., [more.index(name)]] if name in more else 0 * r for name in "fbd")
+        f, b, d = np.split(rest, 3, -1) if rest.size else [0 * r] * 3
         joint = np.stack([1 - predictive, predictive], -2) * _level_shares(onward)[..., None, :]
         p = joint[..., 1, :].sum(-1, keepdims=True)
         rates, normal, weights = _nodes((1 - f) * p / (1 - f * p), r, z, seen.longest)
         spread = MAX_SHIFT * np.sqrt(s)
-        rates = np.concatenate([f * p + (1 - f * p) * rates, 0 * b], -1)
+        rates = f * p + (1 - f * p) * np.concatenate([rates, 0 * b], -1)
         self.weights = np.concatenate([(1 - b) * weights, b], -1)
         given_class = _shifted(joint, spread, np.concatenate([spread * normal, MAX_RAISE * d], -1))
         no_level = np.ones_like(given_class[..., :1])

@@ -9,11 +9,11 @@ import numpy as np
 from quantlab import theory
 from quantlab.analyses.rollups.expected_shares import raw_bias, raw_mse
 from quantlab.analyses.thresholds.entity_lengths import EntityLengths
-from quantlab.arrays import FloatArray, generator, ratio
+from quantlab.arrays import FloatArray, ratio
 from quantlab.counts import ConfusionMatrix, Counts
 from quantlab.designs import DESIGNS
+from quantlab.engine.equations import fit_equation
 from quantlab.gathering import gather
-from quantlab.methods.registry import fit_study
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Task:
                 tpr=tpr, fpr=fpr, positives=self.positives, negatives=self.negatives
             )
             study = gather(matrix, counts, sampling="separate")
-        return np.reshape(fit_study("auto", study, generator(None)).interval.width, p.shape)
+        return np.reshape(fit_equation(study).interval.width, p.shape)
 
 
 @dataclass(frozen=True)
