@@ -1,18 +1,17 @@
 """The tally files and filled sheets of many days, as one study."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from quantlab import words
 from quantlab.counts import Tally
 from quantlab.counts.parts import Part, single
 from quantlab.errors import InputError
 from quantlab.loading.combining import Side, total
-from quantlab.loading.given_files import Opened
+from quantlab.loading.given_sheets import GivenSheets
 from quantlab.loading.loaded import Loaded
 from quantlab.readers.reading import Reading
-from quantlab.sheets import dated_labels, own_day, read_sheet, rounds_of
+from quantlab.sheets import dated_labels, own_day
 
 _ENDINGS = (".json", ".csv", ".tsv", ".xlsx")
 
@@ -23,26 +22,9 @@ def files_in(path: Path) -> list[Path]:
     return [each for each in found if each.name[0] not in "._~"] or [path]
 
 
-def by_target(sheets: Sequence[Opened], tab: str | None) -> list[list[Opened]]:
-    """The sheets that were drawn from the same rows, together."""
-    first_draws: dict[str, str] = {}
-    found: dict[str, list[Opened]] = {}
-    for sheet in sheets:
-        with sheet.blamed():
-            design = rounds_of(sheet.source, sheet.answers.get("tab", tab))[-1].design
-        key = first_draws.setdefault((*design.after, design.draw)[0], design.target)
-        found.setdefault(key, []).append(sheet)
-    return list(found.values())
-
-
-def from_days(
-    loaded: Loaded, days: Sequence[Sequence[Opened]], side: Side | None, how: Mapping[str, Any]
-) -> None:
+def from_days(loaded: Loaded, days: Sequence[GivenSheets], side: Side | None) -> None:
     """The sheets give the labels. The rows to count come from the tally files, or else from a day's own sheet."""
-    filled = []
-    for sheets in days:
-        with sheets[-1].blamed():
-            filled.append(read_sheet([each.source for each in sheets], **{**how, **sheets[-1].answers}))
+    filled = [sheets.read() for sheets in days]
     counted = single(side.read({}).parts, loaded.only)[1].target if side else None
     if counted is not None and not (isinstance(counted, Tally) and counted.periods):
         raise InputError(
@@ -61,9 +43,8 @@ def from_days(
     loaded.parts = {"": Part(validation=labelled, target=target)}
     loaded.labelled = loaded.counted = Reading(parts=loaded.parts, answers=filled[-1].reading.answers)
     loaded.drawn_as = {"sampling": "by-probability", "threshold": filled[-1].design["threshold"]}
-    loaded.notes += (
-        f"Read {words.rows(labelled.labels, 'label')} from {words.rows(sum(map(len, days)), 'sheet')}.",
-    )
+    files = words.rows(sum(len(sheets.rounds) for sheets in days), "sheet")
+    loaded.notes += (f"Read {words.rows(labelled.labels, 'label')} from {files}.",)
     if counted and counted.labels:
         loaded.warnings += (
             f"Only the sheets' labels are used, and not the {counted.labels:,.0f} in the tallies.",

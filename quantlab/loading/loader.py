@@ -6,7 +6,7 @@ from typing import Any
 
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.loading.combining import ProgressBar, Side
-from quantlab.loading.filled_sheets import drawn_with, exports_among, from_sheets
+from quantlab.loading.filled_sheets import from_sheets
 from quantlab.loading.given_files import (
     Opened,
     given_files,
@@ -15,6 +15,7 @@ from quantlab.loading.given_files import (
     reading_options,
     settle_purposes,
 )
+from quantlab.loading.given_sheets import given_sheets
 from quantlab.loading.loaded import Loaded
 from quantlab.loading.same_class import OF_THE_LABELS, has_validation, paired, read_to_match
 from quantlab.loading.universe import from_universe, read_universe
@@ -154,9 +155,9 @@ def _fill(loaded: Loaded, shared: Mapping[str, Any], systems: bool, progress: Pr
         for each in second.files:
             each.set_aside = "It is the labelled file again, which serves as both sides."
         second = None
-    sheets = first.files if first and first.files[0].kind == "sheet" else ()
-    exports = exports_among(sheets, files("labels"), shared)
-    if labels := [each for each in files("labels") if each not in exports]:
+    has_sheets = first and first.files[0].kind == "sheet"
+    sheets = given_sheets(first.files, files("labels"), shared) if first and has_sheets else None
+    if labels := [each for each in files("labels") if not (sheets and each in sheets.exports)]:
         rows = next((side for side in (first, second) if side and side.has_rows), None)
         with labels[0].blamed():
             if rows is None:
@@ -165,15 +166,15 @@ def _fill(loaded: Loaded, shared: Mapping[str, Any], systems: bool, progress: Pr
                 )
         rows.labels = labels
     answers = reading_options(shared)
-    of_entities = bool(sheets) and drawn_with(sheets[-1], shared).get("score") == ENTITY_SCORE
+    of_entities = sheets is not None and sheets.target_answers.get("score") == ENTITY_SCORE
     universe = read_universe(files("universe"), second or first, answers, of_entities)
     if sheets and not of_entities:
-        from_sheets(loaded, sheets, second, shared, exports)
+        from_sheets(loaded, sheets, second, shared)
     elif first or second:
         _from_rows(loaded, None if of_entities else first, second, answers)
     if universe is not None and loaded.counted:
         with files("universe")[0].blamed():
-            from_universe(loaded, universe, sheets if of_entities else (), shared, exports)
+            from_universe(loaded, universe, sheets if of_entities else None)
     if third and loaded.labelled and loaded.counted:
         like = loaded.counted if loaded.counted.columns else loaded.labelled
         labelled = Reading(parts=loaded.parts, answers=loaded.labelled.answers)

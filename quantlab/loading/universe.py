@@ -14,12 +14,13 @@ from quantlab.counts.parts import Part
 from quantlab.designs import DESIGNS
 from quantlab.errors import AmbiguousInput, InputError
 from quantlab.loading.combining import Side
-from quantlab.loading.filled_sheets import OF_A_SHEET, ONLY_THE_SHEET, from_sheets
+from quantlab.loading.filled_sheets import ONLY_THE_SHEET, from_sheets
 from quantlab.loading.given_files import (
     File,
     Opened,
     reading_options,
 )
+from quantlab.loading.given_sheets import GivenSheets
 from quantlab.loading.loaded import Loaded
 from quantlab.readers import vocabulary
 from quantlab.readers.answers import ROLES
@@ -56,13 +57,7 @@ def read_universe(
     return universe.reset_index(drop=True)
 
 
-def from_universe(
-    loaded: Loaded,
-    listed: pd.DataFrame,
-    sheets: Sequence[Opened],
-    shared: Mapping[str, Any],
-    exports: Sequence[Opened],
-) -> None:
+def from_universe(loaded: Loaded, listed: pd.DataFrame, sheets: GivenSheets | None) -> None:
     labelled = _label_columns(listed, list(loaded.parts))
     loaded.universe = listed.drop(columns=list(labelled.values()))
     table, keys, answers = _entity_table(loaded.parts, loaded.universe)
@@ -81,9 +76,7 @@ def from_universe(
         found = {topic: _listed_labels(names.table[name], names.names) for topic, name in labelled.items()}
         loaded.entity_labels = {topic: each for topic, each in found.items() if len(each)} or None
         return
-    from_sheets(
-        entities, sheets, side, {name: shared[name] for name in OF_A_SHEET if name in shared}, exports
-    )
+    from_sheets(entities, sheets, side, {})
     assert entities.filled is not None
     labels, loaded.drawn_as = _sheet_labels(entities.filled, keys)
     loaded.entity_labels = (

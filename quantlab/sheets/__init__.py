@@ -10,8 +10,8 @@ from quantlab.sheets.format import ENTITY_SCORE, SheetDesign
 from quantlab.sheets.marks import BLANKS
 from quantlab.sheets.order import NO_OUTPUT_BAND, SheetOrder, band_names, group_name
 from quantlab.sheets.pooling import NeedsTarget
-from quantlab.sheets.reading_back import read_sheet, rounds_of, target_answers, together
-from quantlab.sheets.rounds import is_sheet
+from quantlab.sheets.reading_back import read_sheet, rounds_of, together
+from quantlab.sheets.rounds import Round, is_sheet
 from quantlab.sheets.spellings import instruction_for
 from quantlab.sheets.workbook import sheet_file, write_sheet
 
@@ -24,6 +24,7 @@ __all__ = [
     "OF_LABEL_STUDIO",
     "FilledSheet",
     "NeedsTarget",
+    "Round",
     "SheetDesign",
     "SheetOrder",
     "WrongTarget",
@@ -37,7 +38,6 @@ __all__ = [
     "read_sheet",
     "rounds_of",
     "sheet_file",
-    "target_answers",
     "together",
     "weighted_chances",
     "write_sheet",

@@ -107,19 +107,15 @@ def read_sheet(
 
 
 def rounds_of(sheets: Any, tab: str | None = None) -> list[Round]:
-    """The rounds in one sheet or in a list of them, each a file, a frame or a `FilledSheet`."""
+    """The rounds in one sheet or in a list of them, each a file, a frame, a `FilledSheet` or a `Round`."""
     several = isinstance(sheets, list | tuple) and not any(isinstance(each, dict | list) for each in sheets)
-    return gathered(
-        found
-        for each in (sheets if several else [sheets])
-        for found in (each.rounds if isinstance(each, FilledSheet) else rounds_in(each, tab))
-    )
+    return gathered(found for each in (sheets if several else [sheets]) for found in _rounds(each, tab))
 
 
-def target_answers(sheet: Source | FilledSheet, tab: str | None = None) -> dict[str, Any]:
-    """How a sheet's target was read, so that reading that file again asks nothing. Its decimal mark may differ."""
-    answers = rounds_of(sheet, tab)[-1].design.answers
-    return {name: answer for name, answer in answers.items() if name != "decimal"}
+def _rounds(sheet: Source | FilledSheet | Round, tab: str | None) -> Sequence[Round]:
+    if isinstance(sheet, Round):
+        return [sheet]
+    return sheet.rounds if isinstance(sheet, FilledSheet) else rounds_in(sheet, tab)
 
 
 def together(sheets: FilledSheet | Iterable[FilledSheet]) -> FilledSheet | None:

@@ -137,3 +137,22 @@ def test_a_folder_of_tallies_and_sheets_runs_from_a_schedule(cli, tmp_path, monk
     (folder / "again.json").write_text((folder / "2025-03-01.json").read_text() + " ")
     status, _, error = cli("monitor", "days")
     assert status == 2 and "same rows for '2025-03-01'" in error
+
+
+def test_what_a_blank_means_is_said_of_one_sheet_of_a_day():
+    """Only the first round of the first day has its negatives left blank. The second has one row skipped."""
+    files, marked = [], 0
+    for day in ("2026-03-01", "2026-03-02"):
+        target = pd.DataFrame(
+            {"item": range(400), "date": day, "score": np.linspace(0, 1, 400) ** (1 + len(files))}
+        )
+        first = ql.draw_sheet(target, 60, group="date").assign(label=lambda sheet: 1 * (sheet["item"] > 250))
+        second = ql.draw_sheet(target, 30, group="date", earlier=[first])
+        second["label"] = (1.0 * (second["item"] > 250)).mask(np.arange(30) == 3)
+        marked += (first["item"] > 250).sum() + second["label"].sum()
+        said = {} if files else {"blank": "no", "down_to": 60}
+        written = first if files else first.assign(label=first["label"].where(first["label"] == 1))
+        files += [ql.File(written, answers=said), ql.File(second)]
+    labelled = ql.load(files).validation
+    assert (labelled.labels, labelled.unsure) == (178, 2)
+    assert labelled.true_share == pytest.approx(marked / 178)

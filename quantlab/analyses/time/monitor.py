@@ -114,10 +114,12 @@ def _own_shares(series: Series, drift: float) -> Limits:
         at_level, inside = replace(study, confidence_level=level), (start <= period) & (period < end)
         by_verdict = replace(at_level, threshold=study.cut if study.has_cut else None)
         if (own := inside & (series.labels > 1)).any():
-            fit = series.with_study(at_level).own_fit(np.where(own, own.cumsum() - 1, -1), 1.0 * own, period)
+            fit = replace(series, study=at_level).own_fit(
+                np.where(own, own.cumsum() - 1, -1), 1.0 * own, period
+            )
             found[:, own] = *fit.interval, fit.interval.width / (2 * z_value(level))
         if (rest := inside & np.isnan(found[0]) & (series.mass > 0)).any():
-            fit = series.with_study(by_verdict).carried_fit(
+            fit = replace(series, study=by_verdict).carried_fit(
                 np.where(rest, rest.cumsum() - 1, -1), 1.0 * rest, drift, start
             )
             found[:, rest] = *fit.interval, fit.interval.width / (2 * z_value(level))

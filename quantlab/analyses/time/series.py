@@ -86,12 +86,6 @@ class Series:
     def _place_in_time(self) -> IntArray:
         return np.append(np.argsort(self.order), -1)
 
-    def with_study(self, study: Study) -> "Series":
-        """The same periods under other settings."""
-        same = replace(self, study=study)
-        vars(same).update(order=self.order, mass=self.mass, labels=self.labels)
-        return same
-
     def period_of(self, rows: Tally) -> IntArray:
         """Of each cell. −1 for labelled rows with no date, or from before or after the target."""
         if rows.groups is None:
@@ -181,7 +175,9 @@ class Series:
             stands_for = stands_for * (self.period_of(labelled) < (before or 0) if dated else 1)
             if study.outcome == "rating" or not stands_for.any():
                 return Fit(Limits.unknown((group.max() + 1,), study.bounds), "", "")
-            labelled = _weighted(labelled, stands_for).weighted(stands_for > 0).pooled.without("stratum")
+            used = np.flatnonzero(stands_for > 0)
+            factor = (stands_for * ratio(labelled.count, labelled.mass, empty=0.0))[used]
+            labelled = _scaled(labelled.cells_at(used), factor).pooled.without("stratum")
             target = self._regrouped(study.target, group, weight, None, None, None).unlabelled
             return fit_equation(
                 self._of(study, labelled, target, design=Separate(), unrelated=False, drift=drift)
@@ -225,15 +221,6 @@ class Series:
 
 def with_one_judge(rows: Tally) -> Tally:
     return rows.with_cells(keys={JUDGES: None}, names={JUDGES: None}) if rows.judges else rows
-
-
-def _weighted(rows: Tally, row_weight: FloatArray) -> Tally:
-    """Labelled rows with these weights in place of their own, cell for cell."""
-    sums = {"weight": rows.count * row_weight, "weight_square": rows.count * row_weight**2}
-    keys = {key: value for key, value in rows.keys.items() if key != "probability"} | {
-        "row_weight": row_weight
-    }
-    return replace(rows, keys=keys, sums={k: v for k, v in rows.sums.items() if k != "exposure"} | sums)
 
 
 def _scaled(rows: Tally, factor: FloatArray, **changes: Any) -> Tally:
