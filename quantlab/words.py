@@ -1,7 +1,7 @@
 """Numbers as people read them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def percent(share: float) -> str:
@@ -105,3 +105,13 @@ def listed(names: Iterable[object], *, most: int = 5) -> str:
     names = list(names)
     shown = ", ".join(repr(str(name)[:60]) for name in names[:most])
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def column_with(name: object, values: Sequence[str]) -> str:
+    """A column for a question, with some of its values.
+
+    >>> column_with("risk", ["8,7", "26,3"])
+    "'risk' (8,7; 26,3)"
+    """
+    between = "; " if any("," in value for value in values) else ", "
+    return f"{str(name)[:60]!r} ({between.join(values) or 'empty'})"

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from quantlab import words
 from quantlab.errors import AmbiguousInput
 
 _WEIGHT = re.compile(r"\b([a-z]*(weights?|wgh?t|wt)\d*|wt[a-z]+\d\w*|ipw|(expansion|raising) factor)\b")
@@ -92,8 +93,8 @@ def ask_about_design(first_rows: pd.DataFrame, labelled_rows: pd.DataFrame, role
 
 def _shown(rows: pd.DataFrame, name: Any) -> str:
     values = rows[name].dropna().drop_duplicates().head(3)
-    texts = (f"{value:.4g}" if isinstance(value, float) else str(value)[:20] for value in values)
-    return f"{str(name)[:60]!r} ({', '.join(texts)})"
+    texts = [f"{value:.4g}" if isinstance(value, float) else str(value)[:20] for value in values]
+    return words.column_with(name, texts)
 
 
 def _weights_vary(column: pd.Series, labelled: pd.Series) -> bool:

@@ -30,6 +30,22 @@ from quantlab.readers.tables import SAMPLE
 
 ProgressBar = Callable[[str], AbstractContextManager[Progress | None]]
 """From a file's name to what is told the share of it that has been read."""
+_OF_JOINED_LABELS = frozenset(
+    {
+        "label",
+        "positive",
+        "classes",
+        "bounds",
+        "unrated",
+        "combine",
+        "blank",
+        "unclear",
+        "doubled",
+        "id",
+        "epoch",
+    }
+)
+"""The answers about a file of labels that still hold once they are joined. The others are about its own table."""
 
 
 @dataclass
@@ -55,7 +71,7 @@ class Side:
     def own(self) -> dict[str, Any]:
         """The answers about these files alone. Those that make one table share them."""
         of_labels = [
-            {k: v for k, v in each.answers.items() if k not in ("sheet", "records")} for each in self.labels
+            {k: v for k, v in each.answers.items() if k in _OF_JOINED_LABELS} for each in self.labels
         ]
         said = [*of_labels, *(each.answers for each in self.files)]
         return reading_options({name: value for each in said for name, value in each.items()})

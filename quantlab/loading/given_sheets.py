@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from quantlab.errors import AmbiguousInput
+from quantlab.errors import InputError
 from quantlab.loading.given_files import Opened, is_export
 from quantlab.readers.sources import Source
 from quantlab.sheets import FilledSheet, Round, read_sheet, rounds_of
@@ -68,9 +68,9 @@ class GivenSheets:
                 return read_sheet(each_alone(), target, **answers)
             try:
                 return together(files)
-            except AmbiguousInput:
+            except InputError:
                 if len(files) > 1 and not self.exports and not self._said(files, *_OF_BLANKS):
-                    each_alone()  # This shows which sheet the question is about.
+                    each_alone()  # This shows which sheet the question or the fault is about.
                 raise
 
     def _said(self, files: Sequence[Opened], *names: str) -> dict[str, Any]:

@@ -38,8 +38,8 @@ class Marks:
 
 def read_marks(sheet: Round) -> Marks:
     """The labels, how each spelling was taken, and which rows still want a label."""
-    (labels, meanings), said = _labels(sheet), _numbers(sheet.marks, sheet.design)[0]
-    settled = _numbers(sheet.settled.to_frame(), sheet.design)[0].iloc[:, 0].dropna()
+    (labels, meanings), said = _labels(sheet), _numbers(sheet.marks, sheet)[0]
+    settled = _numbers(sheet.settled.to_frame(), sheet)[0].iloc[:, 0].dropna()
     order = sheet.rows["order"]
     passed_over = sheet.blank != "unlabelled" or _one_sided(sheet)
     seen = (sheet.rows["mark"] != "") | ((order < sheet.last_filled) & passed_over)
@@ -200,18 +200,19 @@ def _settled(sheet: Round, name: str, doubtful: bool, blank: str | None, down_to
 
 def _labels(sheet: Round) -> tuple[pd.Series, dict[str, float]]:
     """The first label of each row that has one, and what each spelling means."""
-    said, meanings = _numbers(sheet.marks, sheet.design)
+    said, meanings = _numbers(sheet.marks, sheet)
     return said.where(np.isfinite(said)).bfill(axis=1).iloc[:, 0].dropna(), meanings
 
 
-def _numbers(marks: pd.DataFrame, design: SheetDesign) -> tuple[pd.DataFrame, dict[str, float]]:
-    spellings = [text for text in marks.stack().value_counts().index if text]
+def _numbers(marks: pd.DataFrame, sheet: Round) -> tuple[pd.DataFrame, dict[str, float]]:
+    design, spellings = sheet.design, [text for text in marks.stack().value_counts().index if text]
     meanings = meanings_of(spellings, design)
     if odd := [text for text in spellings if text not in meanings]:
         fault = "are no rating on its scale" if design.outcome == "rating" else "name no class"
+        first = sheet.rows["order"][marks.index[marks.isin(odd).any(axis=1)]].min()
         raise InputError(
-            f"The sheet has labels that {fault}: {words.listed(odd)}. {instruction(design)} Use "
-            f"the column {LABEL!r}, and leave the rest empty."
+            f"The sheet has labels that {fault}: {words.listed(odd)} (first at {ORDER} {first:.0f}). "
+            f"{instruction(design)} Use the column {LABEL!r}, and leave the rest empty."
         )
     numbers = {text: -np.inf if np.isnan(meaning) else meaning for text, meaning in meanings.items()}
     return marks.map(lambda text: numbers.get(text, np.nan)).astype(np.float64), meanings

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy
 
 from quantlab import theory
 from quantlab.arrays import FloatArray, Numbers, generator, ratio
@@ -188,17 +187,17 @@ def errors(case: Case, runs: int = 0) -> dict[Estimator, float]:
 
 def simulated_labels_to_pay(case: Case, way: Estimator, runs: int) -> float:
     """`labels_to_pay` by simulation, to two digits. Infinite if a thousand times the formula's number will not do."""
-
-    def excess(log_labels: float) -> float:
-        """A tie counts as a loss: with very few labels, a correction leaves the raw count as it is."""
-        estimates = simulate(replace(case, labels=np.exp(log_labels)), runs)[way]
-        return float(typical_error(estimates, case.prevalence) - case.error("raw")) or 1e-12
-
-    most = np.log(min(1000 * labels_to_pay(case, way), 1e15))
-    if excess(most) > 0:
-        return np.inf
-    fewest = scipy.optimize.brentq(excess, 0, most, xtol=0.03) if excess(0) > 0 else 0
-    return float(f"{np.ceil(np.exp(fewest)):.2g}")
+    low, high = 1.0, min(1000 * labels_to_pay(case, way), 1e15)
+    for narrowed in range(3):
+        sizes = np.unique(np.geomspace(low, high, 7).round())
+        estimates = simulate(replace(case, labels=sizes), runs)[way]
+        losing = np.flatnonzero(typical_error(estimates, case.prevalence) >= case.error("raw"))
+        if not len(losing):
+            return float(f"{sizes[0]:.2g}")
+        if losing[-1] == len(sizes) - 1:
+            return float(f"{high:.2g}") if narrowed else np.inf
+        low, high = sizes[losing[-1]], sizes[losing[-1] + 1]
+    return float(f"{high:.2g}")
 
 
 def typical_error(estimates: FloatArray, truth: Numbers) -> FloatArray:

@@ -172,7 +172,7 @@ def say_allowances(data: Data, study: Study, drift: float) -> None:
     allowed = allowed_for(study)
     if drift:
         allowed.append(f"a drift of {drift:.2g} in the error rates")
-    elif not study.design.from_target:
+    elif not (study.design.from_target or (study.by_group and study.grouped)):
         allowed.append("no drift in the error rates")
     if allowed:
         data.strip.say("Allowed for", ", ".join(allowed))

@@ -31,6 +31,8 @@ _CHOICES = {
     "sampling": ("choice", {key: design.label for key, design in DESIGNS.items()}),
     "scope": ("choice", SCOPES),
 }
+_FOR_PROGRAMS = re.compile(r" \(\w+='\w+'\)| To go by labels alone, give .*| [^.?]*, choose none\.")
+"""How to answer in an argument, where a page has a button or an option."""
 _HEADINGS = {
     "value": "corrected",
     "low": "lower limit",
@@ -79,4 +81,4 @@ def sentence(message: object) -> str:
     said = re.sub(
         r"(?i)(name (?:the|that|their|its) column[\w ]*?) with \w+\.", r"\1 on its file's card.", said
     )
-    return re.sub(r" \(\w+='\w+'\)", "", said)
+    return _FOR_PROGRAMS.sub("", said)

@@ -99,6 +99,8 @@ class Upload:
     """What the loader takes it for, once that is known."""
     problem: str = ""
     """Why it was set aside as unreadable."""
+    given_as: str = ""
+    """Its name before any number was added."""
     link_text: str = ""
     """Its content, if that is a typed or pasted matrix or its sizes, which a link carries."""
 
@@ -165,18 +167,31 @@ class UserData:
         if known is None:
             path, taken = PurePath(name), {each.name for each in self.files if each.digest != digest}
             names = (f"{path.stem} ({number}){path.suffix}" if number > 1 else name for number in count(1))
-            self.files.append(Upload(next(n for n in names if n not in taken), digest, purpose, **more))
+            self.files.append(
+                Upload(next(n for n in names if n not in taken), digest, purpose, given_as=name, **more)
+            )
         elif known.state != "in use":
             known.state = "new"
 
+    def rivals(self, uploads: list[Upload]) -> list[Upload]:
+        """The files in use that new ones of one side may be meant to replace.
+
+        Sheets and logs add up, but a sheet of the same name may be a newer version as well as another person's copy.
+        """
+        held = self.in_use(uploads[0].side)
+        kinds, names = {each.kind for each in uploads + held}, {each.given_as for each in uploads}
+        if kinds == {"sheet"}:
+            return [each for each in held if each.given_as in names]
+        return [] if kinds == {"log"} else held
+
     def use(self, uploads: list[Upload], *, instead: bool) -> None:
-        """Put files of one side in use, `instead` of that side's other files or beside them."""
+        """Put files of one side in use, `instead` of their rivals or beside them."""
         side = uploads[0].side
         with self._changing(side):
             self._set_numbers_aside(side)
             if self.from_link and side == "validation":  # The link's counts are another classifier's.
                 self._set_numbers_aside("target")
-            _set_aside(self.in_use(side) if instead else ())
+            _set_aside(self.rivals(uploads) if instead else ())
             if uploads[0].purpose == "validation" and not self.in_use(side):
                 self._forget_the_targets_class()
             for upload in uploads:

@@ -227,3 +227,33 @@ def test_several_group_columns(cli, tmp_path, flags):
     )
     rows = json.loads(cli("groups", *flags, path, "--sampling", "random", "--json")[1])
     assert [(row["outlet"], row["year"]) for row in rows] == [(a, b) for a in "ab" for b in ("2020", "2021")]
+
+
+JUDGED = pd.DataFrame({"id": [f"q{at}" for at in range(60)], "judge": ["PASS", "FAIL", "PASS"] * 20})
+REVIEWED = pd.DataFrame({"ID": JUDGED["id"][:30], "Reviewer verdict": ["pass", "fail"] * 15})
+
+
+def test_labels_that_come_before_their_rows_are_told_what_is_missing():
+    with pytest.raises(
+        ql.InputError, match=r"true labels in 'Reviewer verdict'.* joined to them by id"
+    ) as raised:
+        ql.load(REVIEWED)
+    assert not isinstance(raised.value, ql.AmbiguousInput)
+
+
+def test_what_was_said_of_a_label_files_own_columns_is_not_said_of_the_rows():
+    rows = ql.load(ql.File(REVIEWED, answers={"flagged": "", "score": ""}), target=JUDGED).target
+    assert (rows.labels, rows.counts().flagged) == (30, 40)
+
+
+def test_a_mistyped_label_is_traced_to_its_sheet_and_row():
+    rows = pd.DataFrame({"item": range(200), "score": [0.1, 0.2, 0.6, 0.9] * 50})
+    first = ql.draw_sheet(rows, 20).assign(label=["no", "yes", "yse", "no"] + ["no", "yes"] * 8)
+    second = ql.draw_sheet(rows, 10, earlier=[first]).assign(label=["no", "yes"] * 5)
+    with pytest.raises(ql.InputError, match=r"^ann.csv: .*'yse' \(first at quantlab_order 3\)"):
+        ql.load([ql.File(first, name="ann.csv"), ql.File(second, name="bob.csv")], target=rows)
+
+
+def test_a_question_keeps_decimal_commas_apart():
+    with pytest.raises(ql.AmbiguousInput, match=r"'Risk' \(8,7; 26,3; 35,4\)"):
+        ql.load("Risk;truth\n8,7;no\n26,3;yes\n35,4;no\n")

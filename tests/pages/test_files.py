@@ -90,9 +90,24 @@ def test_two_peoples_sheets_of_one_name_are_pooled(app):
     sheet = ql.draw_sheet(target, 300)
     sheet["label"] = rows["label"][sheet["item"].astype(int)].to_numpy()
     ann, bob = (to_csv(sheet.assign(label=part)) for part in (sheet["label"][:200], sheet["label"][200:]))
-    page = upload(upload(app("plan_labels"), "rows-to-label.csv", ann), "rows-to-label.csv", bob)
+    page = upload(app("plan_labels"), "rows-to-label.csv", ann)
+    page = upload(page, "rows-to-label.csv", bob, then="Use them together")
     assert "from 300 labels" in answers(page)[1]
     assert strip(page)["Your data"] == "rows-to-label.csv, rows-to-label (2).csv"
+
+
+def test_a_mended_sheet_takes_the_place_of_its_namesake_alone(app):
+    rows = simulated(0.2, 2000, 2000).assign(item=range(2000))
+    target = to_csv(rows.drop(columns="label"))
+    first = ql.draw_sheet(target, 100)
+    sheets = first, ql.draw_sheet(target, 50, earlier=[first])
+    first, second = (each.assign(label=rows["label"][each["item"].astype(int)].to_numpy()) for each in sheets)
+    mistyped = second.assign(label=["yse", *second["label"][1:]])
+    page = upload(upload(app("plan_labels"), "one.csv", to_csv(first)), "two.csv", to_csv(mistyped))
+    assert "two.csv: The sheet has labels that name no class" in plain(page.error[0].value)
+    page = upload(page, "two.csv", to_csv(second), then="Use it instead")
+    assert "from 150 labels" in answers(page)[1]
+    assert (strip(page)["Your data"], strip(page)["Set aside"]) == ("one.csv, two (2).csv", "two.csv")
 
 
 def test_any_columns_can_be_made_raters_and_averaged(page, give):

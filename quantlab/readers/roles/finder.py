@@ -123,9 +123,9 @@ class Finder:
 
     def shown(self, names: Sequence[str]) -> str:
         """Columns for a question, each with a few of its values."""
-        values = ([_short(text) for text in self.profile(name).texts[:3]] for name in names[:8])
         shown = ", ".join(
-            f"{name[:60]!r} ({', '.join(few) or 'empty'})" for name, few in zip(names, values, strict=False)
+            words.column_with(name, [_short(text) for text in self.profile(name).texts[:3]])
+            for name in names[:8]
         )
         return shown + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
 

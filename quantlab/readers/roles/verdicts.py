@@ -193,7 +193,13 @@ def ask_for_output(finder: Finder) -> None:
     if len(finder.table) > SAMPLE:
         late = [name for name in free if names_output([name]) and not profile(name).texts]
         finder.choose("score", f"the score, though the first {SAMPLE:,} rows have none", (), late)
-    free = [name for name in free if not (has(name, vocabulary.ABOUT) and profile(name).constant)]
+    about = [name for name in free if has(name, vocabulary.ABOUT)]  # Such as a setting, or an id.
+    unfit = [
+        name
+        for name in about
+        if profile(name).constant or not (profile(name).few or profile(name).fractional)
+    ]
+    free = [name for name in free if name not in unfit]
     scores = [
         name for name in free if profile(name).numeric and not profile(name).binary and not role_named(name)
     ]
@@ -212,7 +218,13 @@ def ask_for_output(finder: Finder) -> None:
             (),
             sorted(verdicts, key=lambda name: not profile(name).pair),
         )
+    if labels := finder.columns("label"):
+        found = f"It has true labels in {words.listed(labels)}"
+        way_out = "Give the classifier's rows as well, and the labels are joined to them by id. "
+    else:
+        found, way_out = "No confusion matrix was found", ""
     raise NoOutput(
-        "No confusion matrix was found, and no column with the classifier's score or verdict. The columns are "
-        f"{words.listed(finder.table.columns, most=10)}. To go by labels alone, give flagged as {NO_CLASSIFIER!r}."
+        f"{found}, and no column with the classifier's score or verdict. The columns are "
+        f"{words.listed(finder.table.columns, most=10)}. {way_out}To go by labels alone, give flagged as "
+        f"{NO_CLASSIFIER!r}."
     )

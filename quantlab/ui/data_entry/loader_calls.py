@@ -7,9 +7,6 @@ from quantlab.ui import links, tab_store
 from quantlab.ui.cache import remembered
 from quantlab.ui.workspace import SIDES, Upload, UserData
 
-_ADD_UP = ("sheet", "log")
-"""The kinds of file that are meant to be used beside others of their kind."""
-
 
 def lost(own: UserData) -> list[Upload]:
     """The files whose content is no longer kept."""
@@ -35,14 +32,10 @@ def take_in(own: UserData) -> None:
             upload.state, upload.problem = "set aside", str(problem)
     for side in {each.side for each in own.new}:
         new, held = [each for each in own.new if each.side == side], own.in_use(side)
-        kinds = {_kind(each) for each in new + held}
-        if (
-            held
-            and not own.in_use("target")
-            and [_kind(held[0]), *set(map(_kind, new))] == ["table", "sheet"]
-        ):
+        held_kinds, new_kinds = list(map(_kind, held)), set(map(_kind, new))
+        if held_kinds[:1] == ["table"] and new_kinds == {"sheet"} and not own.in_use("target"):
             own.join_sheets(new)
-        elif new and (not held or (len(kinds) == 1 and kinds.pop() in _ADD_UP)):
+        elif not own.rivals(new):
             own.use(new, instead=False)
 
 

@@ -12,7 +12,7 @@ from quantlab.errors import AmbiguousInput
 from quantlab.loading import FileReport
 from quantlab.readers import ANSWERS
 from quantlab.readers.values import text_of
-from quantlab.ui import fields, number_text, show
+from quantlab.ui import fields, number_text, page_words, show
 from quantlab.ui.data import Data
 from quantlab.ui.data_entry import cards, forms
 from quantlab.ui.workspace import Upload, UserData
@@ -22,6 +22,7 @@ _NONE = {
     "cluster": "No, each row was drawn on its own",
     "stratum": "No, the labelled rows were not picked by it",
     "bounds": "They are classes, not ratings",
+    "validation": "Keep the rows together",
 }
 _MOST_RADIOS = 8
 
@@ -29,16 +30,19 @@ _MOST_RADIOS = 8
 def about_new_files(own: UserData) -> NoReturn:
     """Whether files that were put beside others replace them."""
     new = [each for each in own.new if each.side == own.new[0].side]
-    names, held = (", ".join(each.name for each in files) for files in (new, own.in_use(new[0].side)))
+    names, held = (", ".join(each.name for each in files) for files in (new, own.rivals(new)))
     st.markdown(f"**One question about {show.text(names)}**")
     st.markdown(show.text(f"Does it take the place of {held}, or are they used together?"))
     with st.container(horizontal=True):
         st.button("Use it instead", on_click=partial(own.use, new, instead=True), type="primary")
         st.button("Use them together", on_click=partial(own.use, new, instead=False))
         st.button("Cancel", on_click=own.remove, args=tuple(new), type="tertiary")
-    st.caption(
-        "What is replaced is only set aside. Together, tables are stacked and each matrix is one topic."
+    together = (
+        "copies of one sheet count as two people's labels"
+        if new[0].kind == "sheet"
+        else "tables are stacked and each matrix is one topic"
     )
+    st.caption(f"What is replaced is only set aside. Together, {together}.")
     raise show.Waiting
 
 
@@ -46,7 +50,8 @@ def about_a_file(own: UserData, upload: Upload, asked: AmbiguousInput, report: F
     """A question whose answer is a reading option."""
     st.markdown(f"**One question about {show.text(upload.name)}**")
     head = {} if report is None or report.head is None else report.head
-    samples = {name: _some_of(head[name]) for name in asked.choices if name in head}
+    columns = [name for name in asked.choices if name in head]
+    samples = {name: _some_of(head[name]) for name in columns} if len(columns) > 1 else {}
     _control(asked, partial(_answer, upload, asked.argument), samples)
     if asked.argument == "label" and upload.purpose == "validation":
         offer_to_count(own, upload)
@@ -70,7 +75,10 @@ def _answer(upload: Upload, argument: str, value: object) -> None:
 
 
 def _control(asked: AmbiguousInput, keep: Callable[[Any], None], samples: dict[Any, str]) -> None:
-    name, question = f"question_{hash((asked.argument, asked.question))}", show.text(asked.question)
+    name, question = (
+        f"question_{hash((asked.argument, asked.question))}",
+        show.text(page_words.sentence(asked.question)),
+    )
     titles = {choice: _title(asked, choice) for choice in asked.choices}
     if len(titles) > _MOST_RADIOS:
         fields.choice(question, name, titles, None, keep, style="select")
@@ -90,10 +98,11 @@ def _control(asked: AmbiguousInput, keep: Callable[[Any], None], samples: dict[A
 
 
 def _title(asked: AmbiguousInput, choice: object) -> str:
-    if choice is True:
-        return "Yes"
+    is_yes_or_no = True in asked.choices or asked.question.startswith("Does column")
     if choice is False or choice == "":
-        return _NONE.get(asked.argument, "No" if True in asked.choices else "None of these")
+        return _NONE.get(asked.argument, "No" if is_yes_or_no else "None of these")
+    if choice is True or asked.question.startswith("Does column"):
+        return "Yes"
     if asked.argument == "sampling":
         return DESIGNS[str(choice)].label
     if asked.argument == "bounds":
