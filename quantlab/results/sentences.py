@@ -27,9 +27,21 @@ def amounts(value: Numbers, low: Numbers, high: Numbers, unit: str = "") -> str:
     return f"{words.amount(value)}{f' {unit}' if unit else ''} ({words.amount(low)} to {words.amount(high)})"
 
 
-def rows_counted(target: Target, unit: str = "row") -> str:
-    """Such as "3,633 rows"."""
-    return "the whole" if is_exact(float(target.total)) else words.rows(target.total, unit)
+def uncorrected(result: Estimate, target: Target, rule: str = "") -> str:
+    """What the classifier alone says. `rule` is the threshold on the user's own scale ("logit > -0.4")."""
+    rows = as_tally(target).with_output
+    if not rows.has_classifier:
+        return "There is no classifier, so the answer rests on the labels alone."
+    counted = words.rows(rows.total, "row" if rows.weight is None else "weighted row")
+    counted = "the whole" if is_exact(rows.total) else counted
+    if rows.clusters is not None:
+        counted += f" in {words.rows(len(rows.clusters), 'cluster')}"
+    if result.bounds is not None:
+        return f"The judge's mean output over {counted} is {shown(result, result.raw)}."
+    at = "" if result.threshold is None else f" at threshold {result.threshold:.12g}"
+    return (
+        f"The classifier flagged {words.percent(result.raw)} of {counted}{f' where {rule}' if rule else at}."
+    )
 
 
 def for_a_report(
@@ -41,25 +53,10 @@ def for_a_report(
     rule: str = "",
     unit: str = "",
 ) -> str:
-    """The result with what it rests on, warnings included.
-
-    `counted` names the class or topic, and `rule` is the threshold on the user's own scale ("logit > -0.4").
-    """
-    validation, target = as_tally(validation), as_tally(target)
-    rows = rows_counted(target, "row" if target.weight is None else "weighted row")
-    if target.clusters is not None:
-        rows += f" in {words.rows(len(target.clusters), 'cluster')}"
-    if result.bounds is None:
-        at = "" if result.threshold is None else f" at threshold {result.threshold:.12g}"
-        raw = (
-            f"The classifier flagged {words.percent(result.raw)} of {rows}{f' where {rule}' if rule else at}."
-        )
-    else:
-        raw = f"The judge's mean output is {shown(result, result.raw)} over {rows}."
-    labels = words.rows(validation.labels, "labelled row")
-    errors = f"its errors on {labels} {DESIGNS[result.sampling].chosen}"
-    if validation.exact:
-        errors = "error rates that are taken as exact"
+    """The result with what it rests on, warnings included. `counted` names the class or topic."""
+    validation = as_tally(validation)
+    drawn = f"{words.rows(validation.labels, 'labelled row')} {DESIGNS[result.sampling].chosen}"
+    errors = "error rates that are taken as exact" if validation.exact else f"its errors on {drawn}"
     what = "share" if result.bounds is None else "mean rating"
     what += f" of {counted!r}" if counted else ""
     what += " in these rows" if result.scope == "rows" else ""
@@ -70,9 +67,9 @@ def for_a_report(
         found = "could not be estimated"
     source = f"[quantlab {version('quantlab')}, method {result.method}]"
     cautions = (f"Caution: {warning}" for warning in result.warnings)
-    return " ".join(
-        [raw, f"Corrected for {errors}, the true {what} {found} {source}.", *cautions, *result.notes]
-    )
+    start = f"Corrected for {errors}" if as_tally(target).has_classifier else f"From {drawn}"
+    corrected = f"{start}, the true {what} {found} {source}."
+    return " ".join([uncorrected(result, target, rule), corrected, *cautions, *result.notes])
 
 
 def width_split(result: Estimate) -> str:

@@ -33,6 +33,7 @@ _MISSING = {
     "validation": "Give a confusion matrix or some rows with true labels above, and the answer follows.",
     "target": "Give the rows to count above, and the answer follows.",
 }
+_HALF_TYPED = "Fill in the empty boxes above, and the answer follows."
 _MOST_NAMED = 8
 
 
@@ -155,7 +156,9 @@ def own_data(
             frame.go(
                 "plan_labels", "No labels yet? Plan which entities to label", {}, type="primary", icon=None
             )
-        raise show.Waiting("" if problem or own.is_empty else _MISSING[missing[0]])
+        if problem or own.is_empty:
+            raise show.Waiting
+        raise show.Waiting(_HALF_TYPED if own.typed.of(missing[0]) else _MISSING[missing[0]])
     design = dict(loaded.design) | ({"labelled": loaded.filled.labelled} if loaded.filled else {})
     data = _on_show(replace(data, design=design), classes=classes, systems=systems)
     _name_the_class(data)

@@ -10,6 +10,7 @@ from formulaic import model_matrix
 
 import quantlab as ql
 from benchmarks.regression import FAMILIES, ordinary, simulated_rows
+from quantlab.analyses.regression.coefficient_sentences import headline
 
 FORMULA, PREDICTED = "y ~ x + z", {"y": "judge"}
 
@@ -140,3 +141,10 @@ def test_a_sheet_drawn_by_prediction_gives_a_regression():
     )
     expected = fit(rows.assign(y=rows["y"].where(rows.index.isin(sheet["item"]))), sampling=plan.sampling)
     assert table["value"].tolist() == pytest.approx(expected["value"])
+
+
+def test_a_category_is_said_to_be_against_the_one_without_a_term():
+    rows = rows_with(labels=2000).assign(outlet=lambda rows: np.where(rows["y"] == 1, "Post", "Herald"))
+    rows.loc[::3, "outlet"] = np.resize(["Herald", "Post", "Times"], len(rows[::3]))
+    said = headline(fit(rows, "y ~ outlet"))
+    assert "higher with outlet = Post (against Herald)" in said and "each unit" not in said

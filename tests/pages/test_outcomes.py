@@ -192,3 +192,11 @@ def test_a_refusal_names_the_choice_on_the_page(page, give):
     give(page, "human,judge_score\n" + "2,30\n4,80\n,60\n5,90\n1,10\n" * 20)
     said = plain(chosen(reply(page, "1 5"), "separate").error[0].value)
     assert DESIGNS["separate"].label in said and "'separate'" not in said
+
+
+def test_the_sentence_for_a_report_counts_the_rows_that_have_a_verdict(app):
+    lines = ["1,1"] * 20 + ["0,0"] * 25 + ["1,0"] * 5 + ["1,"] * 75 + ["0,"] * 75 + ["NA,"] * 10
+    rows = "id,pred,label\n" + "\n".join(f"{at},{line}" for at, line in enumerate(lines))
+    page = chosen(upload(press(app("estimate"), "Use my own data"), "rows.csv", rows.encode()), "random")
+    said = "The classifier flagged 50.0% of 200 rows."
+    assert said in answers(page)[0] and page.code[0].value.startswith(said)

@@ -29,14 +29,25 @@ def headline(table: pd.DataFrame) -> str:
     term, clear = term_in_words(row["term"]), int(((terms["low"] > 0) | (terms["high"] < 0)).sum())
     value, low, high = (words.coefficient(row[name]) for name in ("value", "low", "high"))
     found = f"its coefficient is {value} ({words.level(about['confidence_level'])} interval {low} to {high})"
+    reference = about["reference_categories"].get(row["term"].rpartition("[T.")[0])
+    term += f" (against {reference})" if reference else ""
     if "points" in row:
-        found += f", or {words.points(row['points'] / 100, signed=True)} for each unit"
+        found += (
+            f", or {words.points(row['points'] / 100, signed=True)}{'' if reference else ' for each unit'}"
+        )
     raw = "" if np.isnan(row["raw"]) else f" The classifier alone gives {words.coefficient(row['raw'])}."
     if not clear:
         return f"No term clearly goes with the outcome {about['outcome']!r}. The nearest is {term}: {found}.{raw}"
     others = ", allowing for the other terms" if len(terms) > 1 else ""
     way = "higher" if row["value"] > 0 else "lower"
     return f"The outcome {about['outcome']!r} is {way} with {term}{others}: {found}.{raw}"
+
+
+def how_to_read(table: pd.DataFrame) -> str:
+    """What the coefficients compare."""
+    references = table.attrs["reference_categories"].items()
+    against = ", ".join(term_in_words(f"{column}[{level}]") for column, level in references)
+    return f"A coefficient is for one more unit of its column.{f' A category is against {against}.' if against else ''}"
 
 
 def in_words(table: pd.DataFrame) -> pd.DataFrame:

@@ -58,6 +58,10 @@ class RegressionStudy:
         return self._sides[1].names
 
     @property
+    def reference_categories(self) -> dict[str, str]:
+        return self._sides[1].reference_categories
+
+    @property
     def outcome_name(self) -> str:
         return self._sides[0].names[0]
 

@@ -167,6 +167,7 @@ def regression_table(
     about: dict[str, Any] = {
         "family": family,
         "outcome": problem.outcome_name,
+        "reference_categories": problem.reference_categories,
         "labels": int(labelled.sum()),
         "rows": len(table),
     }

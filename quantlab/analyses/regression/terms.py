@@ -36,6 +36,16 @@ class FormulaSide:
     def names(self) -> list[str]:
         return list(self.spec.column_names)
 
+    @property
+    def reference_categories(self) -> dict[str, str]:
+        """For each column of categories, the one that has no term, so that the others are measured against it."""
+        found = {}
+        for factor, contrasts in self.spec.factor_contrasts.items():
+            unnamed = [level for level in contrasts.levels if f"{factor}[T.{level}]" not in self.names]
+            if len(unnamed) == 1:
+                found[str(factor)] = str(unnamed[0])
+        return found
+
     def depends_on(self, columns: Collection[str]) -> np.ndarray:
         """Which of its values change with any of `columns`."""
         depends = np.zeros(len(self.names), dtype=bool)

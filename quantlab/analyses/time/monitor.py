@@ -132,7 +132,7 @@ def headline(table: pd.DataFrame) -> str:
     what = "share" if table.attrs["bounds"] is None else "mean rating"
 
     def since(alarm: str) -> str:
-        return f"(first seen in {titles[table[alarm].argmax()]})"
+        return f"(first seen: {titles[table[alarm].argmax()]})"
 
     errors = f" The classifier's errors have changed {since('drifted')}." if last["drifted"] else ""
     if last["changed"]:

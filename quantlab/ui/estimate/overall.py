@@ -40,16 +40,8 @@ _WEIGHTED = (
 def headline(question: EstimateSettings) -> None:
     """The answer and its warnings."""
     result, inputs, data = question.result, question.inputs, question.inputs.data
-    if result.bounds is None:
-        what = "true share" + (f" of {show.text(repr(data.positive))}" if data.positive else "")
-        cut = "" if result.threshold is None else f" {show.text(data.at(result.threshold))}"
-        weighted = "" if getattr(inputs.target, "weight", None) is None else ", by weight"
-        rows = sentences.rows_counted(inputs.study.with_output.target)
-        raw = f"The classifier flagged {words.percent(result.raw)} of {rows}{cut}{weighted}."
-        raw = raw if inputs.study.target.has_classifier else "It rests on the labels alone."
-    else:
-        what, rows = "true mean rating", words.rows(inputs.study.with_output.target.total)
-        raw = f"The judge's mean output over {rows} is {shown(result, result.raw)}."
+    what = "true share" + (f" of {show.text(repr(data.positive))}" if data.positive else "")
+    what = what if result.bounds is None else "true mean rating"
     what += " in these rows" if inputs.scope else ""
     if math.isnan(result.value):
         found = f"**The {what} cannot be estimated** from this"
@@ -58,10 +50,16 @@ def headline(question: EstimateSettings) -> None:
         if result.amount is not None:
             found += f", or {show.text(sentences.amount(result, question.unit))}"
         found += question.caution(result.warnings)
-    show.answer(f"{question.topic}{found}. {raw}")
+    raw = sentences.uncorrected(result, inputs.target, _rule(question))
+    show.answer(f"{question.topic}{found}. {show.text(raw)}")
     show.warnings(result.warnings, result.notes)
     say_allowances(data, inputs.study, result.drift)
     _rates(inputs)
+
+
+def _rule(question: EstimateSettings) -> str:
+    threshold = question.result.threshold
+    return "" if threshold is None else question.inputs.data.rule_if_needed(threshold)
 
 
 def _rates(inputs: Inputs) -> None:
@@ -89,9 +87,10 @@ def overall_view(question: EstimateSettings) -> str:
         (_share_figure if result.bounds is None else _rating_figure)(question)
         if split := sentences.width_split(result):
             show.remark(split)
-        rule = "" if result.threshold is None else data.rule_if_needed(result.threshold)
         sides, counted = (inputs.validation, inputs.target), data.positive or data.topic
-        show.for_a_report(sentences.for_a_report(result, *sides, counted, rule=rule, unit=question.unit))
+        show.for_a_report(
+            sentences.for_a_report(result, *sides, counted, rule=_rule(question), unit=question.unit)
+        )
     frame.go("plan_labels", "Plan a new round of labels", {"from": "pilot", "unit": None})
     groups.offer_column(inputs)
     return inputs.code("estimate", **question.options)
@@ -103,7 +102,11 @@ def _share_figure(question: EstimateSettings) -> None:
     caption += ", and the rows as independent and equal in weight." if beyond_plain(target) else "."
     if truth is not None:
         caption += " The true share comes from the target's own labels, which the estimate never sees."
-    drawn = raw_and_corrected(question.result, target.total, None if truth is None else truth.true_share)
+    drawn = raw_and_corrected(
+        question.result,
+        question.inputs.study.with_output.target.total,
+        None if truth is None else truth.true_share,
+    )
     show.figure(drawn, "Raw and corrected share", caption=caption)
 
 

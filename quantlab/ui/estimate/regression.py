@@ -54,7 +54,7 @@ def regression_view(question: EstimateSettings) -> str:
     with question.top:
         show.answer(question.topic + show.text(coefficient_sentences.headline(table)))
         show.warnings(table.attrs["warnings"], table.attrs["notes"])
-    caption = "A coefficient is for one more unit of its column, or for a category against the first one."
+    caption = f"{coefficient_sentences.how_to_read(table)} It is about all that the rows are a sample of."
     show.figure(coefficients(table), "Coefficients", caption=caption)
     show.table(table, "Coefficients", in_words=coefficient_sentences.in_words(table))
     show.basis(table.attrs["method"], table.attrs["assumption"])
