@@ -7,6 +7,7 @@ being drawn all go with the truth, so that an answer which ignores one of them m
 """
 
 import warnings
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
@@ -203,20 +204,30 @@ def cell(analysis, outcome, sampling, *arguments):
 
 
 def analyses_table():
-    rows = []
+    """Analyses that take the same rows share a line."""
+    alike = defaultdict(lambda: defaultdict(list))
     for analysis, outcome in product(ANALYSES, OUTCOMES):
-        cells = {f"`{sampling}`": cell(analysis, outcome, sampling) for sampling in DESIGNS}
-        if set(cells.values()) != {"no"}:
-            rows.append({"analysis": f"`{analysis.__name__}`", "label": outcome} | cells)
-    return markdown_table(rows)
+        alike[outcome][tuple(cell(analysis, outcome, key) for key in DESIGNS)].append(analysis.__name__)
+    return markdown_table(
+        [
+            {"label": outcome} | line("analyses", names, cells)
+            for outcome, lines in alike.items()
+            for cells, names in lines.items()
+            if set(cells) != {"no"}
+        ]
+    )
 
 
 def methods_table():
-    rows = [
-        {"`method`": f"`{name}`"} | {f"`{key}`": cell(estimate, "yes/no", key, name) for key in DESIGNS}
-        for name in METHODS
-    ]
-    return markdown_table(rows)
+    alike = defaultdict(list)
+    for name in METHODS:
+        alike[tuple(cell(estimate, "yes/no", key, name) for key in DESIGNS)].append(name)
+    return markdown_table([line("`method`", names, cells) for cells, names in alike.items()])
+
+
+def line(heading, names, cells):
+    listed = ", ".join(f"`{name}`" for name in names)
+    return {heading: listed} | {f"`{key}`": each for key, each in zip(DESIGNS, cells, strict=True)}
 
 
 if __name__ == "__main__":

@@ -70,6 +70,10 @@ SENTENCES = {
         f"After a search, labels of entities cover {out.span('search finds.*')}. Of 300 topics, "
         f"{out.span('all', table='300')} are covered."
     ),
+    "rounds coverage --repeats 80": lambda out: (
+        "After two to five rounds of labels, or on stopping as soon as the margin is reached, a share is covered "
+        f"{out.span('. rounds|stop.*', table='Coverage', rows='^all')}."
+    ),
     "pages opening": lambda out: (
         f"A page repaints in {out.span('ratio', rows='^(?!a bare)')} times the time of a bare Streamlit page."
     ),
