@@ -4,7 +4,7 @@ import streamlit as st
 
 from quantlab.ui import controls, show
 from quantlab.ui.bias_variance import case as sliders
-from quantlab.ui.bias_variance import correcting, surface
+from quantlab.ui.bias_variance import correcting_view, surface
 from quantlab.ui.frame import page
 
 VIEWS = {
@@ -34,7 +34,7 @@ with page("bias_variance"):
     notes = st.container()
     options = st.container(horizontal=True, vertical_alignment="bottom")
 
-    parts = correcting if view == "correcting" else surface
+    parts = correcting_view if view == "correcting" else surface
     with answer:
         parts.sentences(case)
         sliders.say_if_moved(start, case)
@@ -44,7 +44,7 @@ with page("bias_variance"):
         )
     if view == "correcting":
         with picture:
-            correcting.picture(case, notes)
+            correcting_view.picture(case, notes)
     elif view == "n":
         with picture:
             surface.against_n(case)

@@ -9,7 +9,7 @@ from quantlab.methods.registry import METHODS, methods_for
 from quantlab.study import MAX_REPLICATES, REPLICATES
 from quantlab.ui import controls, frame, show
 from quantlab.ui.design_questions import ask_drift, ask_size, design_panel
-from quantlab.ui.estimate import overall
+from quantlab.ui.estimate import overall_view
 from quantlab.ui.estimate.view import EstimateSettings, all_views
 from quantlab.ui.panel import data_panel
 
@@ -41,9 +41,9 @@ with frame.page("estimate"):
         ]
     if not view.has_answer:
         with question.top:
-            (view.headline or overall.headline)(question)
+            (view.headline or overall_view.headline)(question)
     code = view.draw(question)
     if view.headline is None and not view.has_answer:
-        overall.method(question)
+        overall_view.method(question)
     show.python(code)
     show.report("Estimate")

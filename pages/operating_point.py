@@ -7,7 +7,7 @@ import streamlit as st
 
 from quantlab.analyses.thresholds.comparison import rivals
 from quantlab.analyses.thresholds.operating_point import advice
-from quantlab.plots import thresholds as plots
+from quantlab.plots import threshold_figures as plots
 from quantlab.ui import controls, show
 from quantlab.ui.frame import page
 from quantlab.ui.operating_point import linked, recommendation

@@ -11,7 +11,7 @@ import pytest
 
 import quantlab as ql
 from benchmarks.common import ROOT
-from quantlab.plots import rollup
+from quantlab.plots import rollup_figures
 from quantlab.plots.any_result import view_of
 from quantlab.plots.style import CORRECTED
 
@@ -193,7 +193,7 @@ def test_a_method_with_no_estimate_gets_no_bar_beside_the_others():
     results = {
         name: ql.rollup(each, counts, sampling="separate") for name, each in (("a", MATRIX), ("b", useless))
     }
-    drawn = [trace for trace in rollup.methods(results, "a", None).data if trace.y[0] == "b"]
+    drawn = [trace for trace in rollup_figures.methods(results, "a", None).data if trace.y[0] == "b"]
     assert [(trace.mode, trace.text) for trace in drawn] == [("text", ("No estimate",))]
 
 

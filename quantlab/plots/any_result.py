@@ -17,16 +17,16 @@ from quantlab.designs import DESIGNS
 from quantlab.errors import InputError
 from quantlab.planning.plan_result import Plan
 from quantlab.plots import (
-    classes,
-    estimate,
-    explaining,
-    groups,
-    methods,
-    over_time,
-    planning,
-    rollup,
-    systems,
-    thresholds,
+    class_figures,
+    estimate_figures,
+    group_figures,
+    method_figures,
+    plan_figures,
+    regression_figures,
+    rollup_figures,
+    system_figures,
+    threshold_figures,
+    time_figures,
 )
 from quantlab.plots.dot_plots import without_ranges
 from quantlab.plots.report import Item, report
@@ -39,18 +39,26 @@ _NUMBERS = ("raw", "value", "low", "high")
 _MOST_FIGURES = 20
 _BY_TOPIC = ("topics", "rollup topics")
 _KINDS: dict[str, tuple[str, tuple[str, ...], Callable[..., go.Figure]]] = {
-    "groups": ("By group", _NUMBERS, groups.shares),
-    "ranks": ("Ranking", (*_NUMBERS, "best_rank", "worst_rank"), systems.ranks),
-    "pairs": ("Each row's system less each column's", ("first", "second", "clear", *_NUMBERS), systems.grid),
-    "classes": ("Shares of the classes", ("class", *_NUMBERS), classes.class_shares),
-    "metrics": ("The classifier's accuracy", ("class", "metric", *_NUMBERS[1:]), classes.metrics),
-    "agreement": ("The judge's errors", (), systems.judge_errors),
-    "topics": ("By topic", ("topic", *_NUMBERS), partial(groups.shares, name="topic")),
-    "rollup topics": ("By topic", ("topic", *_NUMBERS), partial(groups.shares, name="topic", of="entities")),
-    "regression": ("Coefficients", ("term", *_NUMBERS), explaining.coefficients),
-    "judges": ("The judges", ("judge", *_NUMBERS), explaining.judges),
-    "monitor": ("Period by period", (*_NUMBERS, "changed", "drifted"), over_time.watched),
-    "experiment": ("Methods compared", ("method",), methods.curves),
+    "groups": ("By group", _NUMBERS, group_figures.shares),
+    "ranks": ("Ranking", (*_NUMBERS, "best_rank", "worst_rank"), system_figures.ranks),
+    "pairs": (
+        "Each row's system less each column's",
+        ("first", "second", "clear", *_NUMBERS),
+        system_figures.grid,
+    ),
+    "classes": ("Shares of the classes", ("class", *_NUMBERS), class_figures.class_shares),
+    "metrics": ("The classifier's accuracy", ("class", "metric", *_NUMBERS[1:]), class_figures.metrics),
+    "agreement": ("The judge's errors", (), system_figures.judge_errors),
+    "topics": ("By topic", ("topic", *_NUMBERS), partial(group_figures.shares, name="topic")),
+    "rollup topics": (
+        "By topic",
+        ("topic", *_NUMBERS),
+        partial(group_figures.shares, name="topic", of="entities"),
+    ),
+    "regression": ("Coefficients", ("term", *_NUMBERS), regression_figures.coefficients),
+    "judges": ("The judges", ("judge", *_NUMBERS), regression_figures.judges),
+    "monitor": ("Period by period", (*_NUMBERS, "changed", "drifted"), time_figures.watched),
+    "experiment": ("Methods compared", ("method",), method_figures.curves),
 }
 """For each `attrs["kind"]` of a table: its title, the columns that it needs, and its figure."""
 
@@ -74,39 +82,43 @@ def view_of(result: object) -> Exhibits:
         return Exhibits(name, figures, {name: result})
     if isinstance(result, Rollup):
         figures = {
-            "Raw and corrected share": partial(estimate.raw_and_corrected, result, of="entities"),
-            "By the entity's length": lambda: rollup.by_length(result.by_length),
+            "Raw and corrected share": partial(estimate_figures.raw_and_corrected, result, of="entities"),
+            "By the entity's length": lambda: rollup_figures.by_length(result.by_length),
         }
         return Exhibits(
             "Share of entities", figures, {"By length": result.by_length, "Entities": result.entities}
         )
     if isinstance(result, Estimate) and result.bounds is not None:
         return Exhibits(
-            "Mean rating", {"The judge's and the corrected mean": partial(estimate.mean_rating, result)}
+            "Mean rating",
+            {"The judge's and the corrected mean": partial(estimate_figures.mean_rating, result)},
         )
     if isinstance(result, Estimate):
         return Exhibits(
-            "Corrected share", {"Raw and corrected share": partial(estimate.raw_and_corrected, result)}
+            "Corrected share",
+            {"Raw and corrected share": partial(estimate_figures.raw_and_corrected, result)},
         )
     if isinstance(result, Trend):
         return Exhibits(
-            "Trend", {"Over time": partial(over_time.series, result.curve)}, {"Smooth curve": result.curve}
+            "Trend", {"Over time": partial(time_figures.series, result.curve)}, {"Smooth curve": result.curve}
         )
     if isinstance(result, Difference):
-        return Exhibits("Difference", {"The first less the second": partial(estimate.difference, result)})
+        return Exhibits(
+            "Difference", {"The first less the second": partial(estimate_figures.difference, result)}
+        )
     if isinstance(result, OperatingPoint):
         marks = rivals(result, None)
         drawn = {
-            "The raw count's error": thresholds.errors,
-            "The corrected interval's width": thresholds.widths,
-            "ROC curve": thresholds.roc,
+            "The raw count's error": threshold_figures.errors,
+            "The corrected interval's width": threshold_figures.widths,
+            "ROC curve": threshold_figures.roc,
         }
         if result.objective == "width":
-            drawn = {"The corrected interval's width": thresholds.widths} | drawn
+            drawn = {"The corrected interval's width": threshold_figures.widths} | drawn
         figures = {caption: partial(draw, result, marks) for caption, draw in drawn.items()}
         return Exhibits("Operating point", figures, {"Every point on offer": result.sweep})
     if isinstance(result, Plan):
-        figures = {"The margin that each budget buys": partial(planning.budget_figure, result)}
+        figures = {"The margin that each budget buys": partial(plan_figures.budget_figure, result)}
         return Exhibits("Plan for labelling", figures, {"The designs": result.designs})
     raise InputError(
         f"A {type(result).__name__} is not a result. Pass what an analysis returns, such as estimate or rank."
@@ -156,11 +168,11 @@ def _table_figures(table: pd.DataFrame) -> tuple[str, Figures]:
         )
     if table.attrs.get("experiment") == "groups":
         return name, {
-            title(each): partial(methods.diagonal, table, each) for each in table["method"].unique()
+            title(each): partial(method_figures.diagonal, table, each) for each in table["method"].unique()
         }
     if table.attrs["kind"] in _BY_TOPIC and by:
         topics = table.groupby("topic", sort=False)
-        return "By group", {str(topic): partial(groups.shares, rows) for topic, rows in topics}
+        return "By group", {str(topic): partial(group_figures.shares, rows) for topic, rows in topics}
     return name, {name: partial(draw, table)}
 
 

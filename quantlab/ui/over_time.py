@@ -14,7 +14,7 @@ from quantlab.analyses.time.series import dated_rows, raw_table, series_of
 from quantlab.analyses.time.trend import FEWEST_PERIODS, Trend, trend_of
 from quantlab.arrays import generator
 from quantlab.counts.parts import Part
-from quantlab.plots import groups, over_time, style
+from quantlab.plots import group_figures, style, time_figures
 from quantlab.results.value_types import shown
 from quantlab.simulation.experiments.reference import correlation, matched
 from quantlab.ui import controls, fields, show
@@ -22,8 +22,8 @@ from quantlab.ui.cache import remembered
 from quantlab.ui.data import Data
 from quantlab.ui.data_entry import cards, questions
 from quantlab.ui.design_questions import ask_drift, design_panel, say_allowances
-from quantlab.ui.estimate.change import show_difference
-from quantlab.ui.estimate.groups import error_rates_by_group
+from quantlab.ui.estimate.change_view import show_difference
+from quantlab.ui.estimate.groups_view import error_rates_by_group
 from quantlab.ui.reference_upload import reference_series
 from quantlab.ui.workspace import SIDES
 
@@ -91,7 +91,7 @@ def corrected(data: Data) -> str:
     show.warnings(about["warnings"], about["notes"])
     say_allowances(data, inputs.study, about["drift"])
 
-    place, marks = st.container(), over_time.alarm_marks(watched)
+    place, marks = st.container(), time_figures.alarm_marks(watched)
     code = inputs.loading + ("\ntarget = part.named_target" if data.part.entities else "")
     if result:
         code += f"\nresult = {inputs.call('trend', **drifting)}\nprint(result)"
@@ -109,7 +109,7 @@ def corrected(data: Data) -> str:
         ):
             if table is not None:
                 shares = _SHARES if table.attrs["bounds"] is None else ()
-                show.table(groups.in_time_order(table, table.attrs["periods"]), title, shares=shares)
+                show.table(group_figures.in_time_order(table, table.attrs["periods"]), title, shares=shares)
     return f"{code}\nprint({inputs.call('monitor', **drifting)})"
 
 
@@ -150,7 +150,7 @@ def _picture(
     values = None if reference is None else matched(reference, pd.Index(table["group"]))[0]
     with place:
         caption = "The band holds each period's true value about as often as the confidence level says."
-        drawn = over_time.series(table, each, marks, values)
+        drawn = time_figures.series(table, each, marks, values)
         show.figure(drawn, "Over time", caption=caption if "value" in table else "")
         if values is not None:
             series = {"raw share": table["raw"]} | ({} if each is None else {"corrected one": each["value"]})

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from quantlab.cli import progress
-from quantlab.cli.commands import estimate
+from quantlab.cli.commands import estimate_command
 from quantlab.examples import EXAMPLES
 from tests.test_notebook import Page
 
@@ -106,7 +106,7 @@ def test_a_terminal_gets_a_bar_that_is_wiped_and_a_pipe_gets_none(cli, monkeypat
 
 
 def test_slow_work_shows_a_clock(cli, monkeypatch):
-    piped, real = cli(*SHARE.split())[2], estimate.estimate
+    piped, real = cli(*SHARE.split())[2], estimate_command.estimate
 
     def slow(*sides, **options):
         deadline = time.monotonic() + 30
@@ -116,6 +116,6 @@ def test_slow_work_shows_a_clock(cli, monkeypatch):
 
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setattr(progress, "PATIENCE", 0.02)
-    monkeypatch.setattr(estimate, "estimate", slow)
+    monkeypatch.setattr(estimate_command, "estimate", slow)
     written = cli(*SHARE.split())[2]
     assert "Working, " in written and on_screen(written) == piped

@@ -11,7 +11,7 @@ from quantlab.analyses.label_summary import mixture_of
 from quantlab.analyses.share import run_method
 from quantlab.engine.score_curve import fit_curves, score_levels
 from quantlab.gathering import gather
-from quantlab.plots.score_mixture import mixture_figure
+from quantlab.plots.mixture_figures import mixture_figure
 from quantlab.simulation.classifier import Classifier
 
 SAMPLINGS = ("separate", "random", "by-prediction")

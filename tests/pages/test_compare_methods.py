@@ -2,7 +2,7 @@ import pytest
 
 from quantlab.examples import EXAMPLES
 from quantlab.methods.registry import METHODS
-from quantlab.plots.methods import look
+from quantlab.plots.method_figures import look
 from quantlab.ui.compare_methods import experiments
 from quantlab.ui.compare_methods.experiments import VIEWS
 from tests.pages.shown import figures

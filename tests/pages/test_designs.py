@@ -9,7 +9,7 @@ import quantlab as ql
 from quantlab import words
 from quantlab.designs import DESIGNS
 from quantlab.examples import EXAMPLES
-from quantlab.plots.groups import shares
+from quantlab.plots.group_figures import shares
 from tests.pages.surveys import survey
 from tests.pages.test_links import TYPED
 from tests.pages.user import (

@@ -8,7 +8,7 @@ import streamlit as st
 
 from quantlab import theory, words
 from quantlab.plots import style
-from quantlab.plots import theory as plots
+from quantlab.plots import surface_figures as plots
 from quantlab.simulation.correcting import Case, span
 from quantlab.surfaces import PAPER_FRACTIONS, RAREST, Surface
 from quantlab.ui import controls, live, show, snippets

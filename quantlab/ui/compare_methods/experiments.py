@@ -9,7 +9,7 @@ import streamlit as st
 from quantlab import words
 from quantlab.counts import Tally
 from quantlab.methods.registry import METHODS
-from quantlab.plots import methods as plots
+from quantlab.plots import method_figures as plots
 from quantlab.simulation.experiments import resampling
 from quantlab.simulation.experiments.compare import compare_methods
 from quantlab.simulation.experiments.scoring import standings, title

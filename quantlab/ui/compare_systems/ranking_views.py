@@ -8,11 +8,11 @@ from quantlab import words
 from quantlab.analyses.differences import difference
 from quantlab.analyses.ranks import rank_sentences
 from quantlab.analyses.ranks.judge import agreement_table
-from quantlab.plots import systems as plots
+from quantlab.plots import system_figures as plots
 from quantlab.ui import show
 from quantlab.ui.cache import remembered
 from quantlab.ui.compare_systems.rank_arguments import RankArguments, pick_pair
-from quantlab.ui.estimate.change import show_difference
+from quantlab.ui.estimate.change_view import show_difference
 
 _SHARES = ("raw", "value", "low", "high")
 _RATES = ("tpr", "tpr_low", "tpr_high", "fpr", "fpr_low", "fpr_high", "judge_agreement", "rater_agreement")

@@ -5,7 +5,7 @@ import pandas as pd
 from quantlab import words
 from quantlab.designs import DESIGNS
 from quantlab.planning.plan_result import TITLES, Plan, division_words
-from quantlab.plots.planning import budget_figure
+from quantlab.plots.plan_figures import budget_figure
 from quantlab.results import sentences
 from quantlab.results.value_types import shown
 from quantlab.sheets import ENTITY_SCORE, FilledSheet

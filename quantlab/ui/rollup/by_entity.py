@@ -7,7 +7,7 @@ import streamlit as st
 
 from quantlab import words
 from quantlab.analyses.rollups.many_topics import all_topics
-from quantlab.plots.groups import shares
+from quantlab.plots.group_figures import shares
 from quantlab.ui import controls, frame, show, snippets
 from quantlab.ui.cache import remembered
 from quantlab.ui.data import Data

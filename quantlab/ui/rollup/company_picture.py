@@ -8,7 +8,7 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.arrays import generator
-from quantlab.plots.lessons import companies as figure
+from quantlab.plots.lesson_figures import companies as figure
 from quantlab.simulation.companies import SimulatedCompanies
 from quantlab.ui import live, show
 

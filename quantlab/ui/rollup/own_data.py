@@ -15,7 +15,7 @@ from quantlab.analyses.rollups.many_topics import named_entities
 from quantlab.analyses.rollups.rollup_result import Rollup
 from quantlab.counts import Tally
 from quantlab.counts.parts import Part
-from quantlab.plots import rollup as plots
+from quantlab.plots import rollup_figures as plots
 from quantlab.results import sentences
 from quantlab.ui import controls, frame, show
 from quantlab.ui.cache import remembered

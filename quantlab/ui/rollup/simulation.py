@@ -9,7 +9,7 @@ import streamlit as st
 from quantlab import theory, words
 from quantlab.counts import ConfusionMatrix
 from quantlab.errors import InputError
-from quantlab.plots import rollup as plots
+from quantlab.plots import rollup_figures as plots
 from quantlab.simulation import rollup_studies as studies
 from quantlab.simulation.companies import POST_MATRIX, POST_SEED, Scenario, SimulatedCompanies
 from quantlab.ui import controls, show

@@ -1,7 +1,7 @@
 """A raw count is biased and steady, and a corrected one unbiased and noisy: a thousand darts on each board."""
 
 from quantlab import words
-from quantlab.plots.lessons import dartboards
+from quantlab.plots.lesson_figures import dartboards
 from quantlab.simulation.correcting import Case, simulate, typical_error
 from quantlab.ui import controls
 from quantlab.ui.lessons.lesson import Lesson, LessonPicture, seed_of

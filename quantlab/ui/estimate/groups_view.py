@@ -12,13 +12,13 @@ from quantlab.analyses.spread import error_rates
 from quantlab.arrays import generator
 from quantlab.counts import Tally
 from quantlab.gathering import gather
-from quantlab.plots import groups as plots
+from quantlab.plots import group_figures as plots
 from quantlab.study import REPLICATES, beyond_plain
 from quantlab.ui import controls, fields, settings, show
 from quantlab.ui.cache import remembered
 from quantlab.ui.data_entry import cards
 from quantlab.ui.design_questions import Inputs, say_drift
-from quantlab.ui.estimate.change import show_difference
+from quantlab.ui.estimate.change_view import show_difference
 from quantlab.ui.estimate.view import EstimateSettings, EstimateView
 
 MANY_GROUPS, FEWER_REPLICATES = 1000, 400

@@ -8,7 +8,7 @@ import pandas as pd
 from quantlab.analyses.share import estimate
 from quantlab.errors import InputError
 from quantlab.methods.registry import COMPARED, METHODS, MethodName
-from quantlab.plots.methods import forest
+from quantlab.plots.method_figures import forest
 from quantlab.results.value_types import no_estimate_reason
 from quantlab.ui import show
 from quantlab.ui.estimate.view import EstimateSettings, EstimateView, is_plain

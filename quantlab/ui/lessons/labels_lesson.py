@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from quantlab import words
 from quantlab.designs import DESIGNS
-from quantlab.plots.lessons import two_formulas
+from quantlab.plots.lesson_figures import two_formulas
 from quantlab.simulation.lessons import both_formulas, labelled_rows, whole_matrix
 from quantlab.ui import controls
 from quantlab.ui.lessons.lesson import Lesson, LessonPicture

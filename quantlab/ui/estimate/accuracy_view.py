@@ -6,7 +6,7 @@ import pandas as pd
 
 from quantlab import words
 from quantlab.analyses.accuracy import in_words, metric_table
-from quantlab.plots.classes import metrics
+from quantlab.plots.class_figures import metrics
 from quantlab.ui import show
 from quantlab.ui.cache import remembered
 from quantlab.ui.estimate.view import EstimateSettings, EstimateView

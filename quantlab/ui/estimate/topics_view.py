@@ -1,7 +1,7 @@
 """The Estimate page's view of every topic or class in one table."""
 
 from quantlab.analyses.topics import APART, estimate_topics
-from quantlab.plots.groups import shares
+from quantlab.plots.group_figures import shares
 from quantlab.ui import show
 from quantlab.ui.cache import remembered
 from quantlab.ui.estimate.view import EstimateSettings, EstimateView

@@ -1,7 +1,7 @@
 """More data shrinks the variance and leaves the bias."""
 
 from quantlab import theory, words
-from quantlab.plots.lessons import running_counts
+from quantlab.plots.lesson_figures import running_counts
 from quantlab.simulation.lessons import LARGEST, running_shares
 from quantlab.ui import controls
 from quantlab.ui.lessons.lesson import Lesson, LessonPicture

@@ -13,12 +13,12 @@ from quantlab.analyses.what_if import REAL_DRIFTS, Carried, by_drift
 from quantlab.counts import Counts
 from quantlab.engine.class_against_rest import with_all_classes
 from quantlab.gathering import gather
-from quantlab.plots.what_if import shares_by_rates, window
+from quantlab.plots.what_if_figures import shares_by_rates, window
 from quantlab.ui import controls, live, number_text, show
 from quantlab.ui.cache import remembered
 from quantlab.ui.design_questions import Inputs
-from quantlab.ui.estimate import overall
-from quantlab.ui.estimate.change import other_counts
+from quantlab.ui.estimate import overall_view
+from quantlab.ui.estimate.change_view import other_counts
 from quantlab.ui.estimate.view import EstimateSettings, EstimateView, is_plain
 
 _AGAINST = {"share": "A share that matters", "other": "Other rows"}
@@ -34,7 +34,7 @@ def what_if_view(question: EstimateSettings) -> str:
     rates = Carried.of(study)
     if math.isnan(question.result.value) or not rates.tpr.value > rates.fpr.value:
         with question.top:
-            overall.headline(question)
+            overall_view.headline(question)
         return inputs.code("estimate", **question.options)
     other, share = _ask(inputs, rates)
     named = words.percent(share)

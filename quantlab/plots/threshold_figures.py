@@ -10,7 +10,7 @@ from quantlab import theory
 from quantlab.analyses.thresholds.comparison import BEST, F1, TODAY
 from quantlab.analyses.thresholds.operating_point import OperatingPoint
 from quantlab.plots import style
-from quantlab.plots.theory import NAMES, error_lines
+from quantlab.plots.surface_figures import NAMES, error_lines
 
 _LOOKS = {BEST: style.CORRECTED, TODAY: style.OTHERS[5], F1: style.OTHERS[1]}
 _BINS = 40

@@ -8,8 +8,8 @@ import streamlit as st
 from quantlab import words
 from quantlab.analyses.classes import class_table, leaks
 from quantlab.gathering import gather
-from quantlab.plots import classes as plots
-from quantlab.plots import groups
+from quantlab.plots import class_figures as plots
+from quantlab.plots import group_figures
 from quantlab.results import class_sentences as sentences
 from quantlab.ui import controls, frame, page_words, show
 from quantlab.ui.cache import remembered
@@ -93,7 +93,7 @@ def group_view(question: EstimateSettings) -> str:
     say_drift(inputs.data, "in each group", table.attrs["drift"])
     names = {name: name for name in inputs.study.classes}
     chosen = controls.choice("Class", "my_class", names, next(iter(names)), style="select", width=300)
-    figure = groups.shares(table[table["class"] == chosen], title="Share of the group's rows")
+    figure = group_figures.shares(table[table["class"] == chosen], title="Share of the group's rows")
     show.figure(figure, f"Share of {chosen!r} by group")
     _show_table(table, "Classes by group")
     return inputs.code("estimate_classes", by="group", **question.options)

@@ -1,6 +1,6 @@
 """A hundred studies, a hundred "95%" intervals: count the misses, naive against corrected."""
 
-from quantlab.plots.lessons import hundred_intervals
+from quantlab.plots.lesson_figures import hundred_intervals
 from quantlab.simulation.lessons import repeat_study
 from quantlab.ui import controls
 from quantlab.ui.lessons.lesson import Lesson, LessonPicture, seed_of

@@ -10,7 +10,7 @@ import numpy as np
 import streamlit as st
 
 from quantlab import words
-from quantlab.plots import correcting as plots
+from quantlab.plots import correcting_figures as plots
 from quantlab.simulation import correcting
 from quantlab.simulation.correcting import Case
 from quantlab.theory import ESTIMATORS, Estimator

@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from quantlab import words
 from quantlab.methods.registry import METHODS
 from quantlab.plots import style
-from quantlab.plots.estimate import IntervalRow, side_by_side
+from quantlab.plots.estimate_figures import IntervalRow, side_by_side
 from quantlab.results.value_types import Estimate
 from quantlab.simulation.experiments.compare import EXPERIMENTS
 from quantlab.simulation.experiments.scoring import chance_band, covered, title

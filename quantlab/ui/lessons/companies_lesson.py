@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from quantlab import words
 from quantlab.analyses.rollups.expected_shares import chance_flagged
-from quantlab.plots.lessons import companies
+from quantlab.plots.lesson_figures import companies
 from quantlab.simulation.companies import Scenario
 from quantlab.simulation.lessons import clean_companies
 from quantlab.simulation.rollup_studies import expected_shares

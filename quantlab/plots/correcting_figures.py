@@ -11,7 +11,7 @@ from quantlab import words
 from quantlab.arrays import FloatArray
 from quantlab.plots import style
 from quantlab.plots.style import Part
-from quantlab.plots.theory import NAMES
+from quantlab.plots.surface_figures import NAMES
 from quantlab.simulation import correcting
 from quantlab.simulation.correcting import Case
 from quantlab.theory import ESTIMATORS, Estimator

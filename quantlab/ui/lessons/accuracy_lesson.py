@@ -1,7 +1,7 @@
 """A 95%-accurate classifier can be wrong by a factor of five."""
 
 from quantlab import words
-from quantlab.plots.lessons import icon_array
+from quantlab.plots.lesson_figures import icon_array
 from quantlab.simulation.lessons import whole_matrix
 from quantlab.ui import controls
 from quantlab.ui.lessons.lesson import Lesson, LessonPicture

@@ -6,7 +6,7 @@ import streamlit as st
 
 from quantlab.analyses.regression import coefficient_sentences
 from quantlab.analyses.regression.regress import regression_table
-from quantlab.plots.explaining import coefficients
+from quantlab.plots.regression_figures import coefficients
 from quantlab.ui import controls, show, snippets
 from quantlab.ui.cache import remembered
 from quantlab.ui.design_questions import Inputs

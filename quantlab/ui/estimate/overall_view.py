@@ -8,13 +8,13 @@ from quantlab import words
 from quantlab.analyses.label_summary import labelled_rates
 from quantlab.counts import Tally
 from quantlab.engine.class_against_rest import with_all_classes
-from quantlab.plots.estimate import mean_rating, raw_and_corrected
+from quantlab.plots.estimate_figures import mean_rating, raw_and_corrected
 from quantlab.results import sentences
 from quantlab.results.value_types import shown
 from quantlab.study import beyond_plain, scored
 from quantlab.ui import frame, show
 from quantlab.ui.design_questions import Inputs, say_allowances
-from quantlab.ui.estimate import groups
+from quantlab.ui.estimate import groups_view
 from quantlab.ui.estimate.view import WAYS_OUT, EstimateSettings, EstimateView
 
 _BY_RATES = (
@@ -92,7 +92,7 @@ def overall_view(question: EstimateSettings) -> str:
             sentences.for_a_report(result, *sides, counted, rule=_rule(question), unit=question.unit)
         )
     frame.go("plan_labels", "Plan a new round of labels", {"from": "pilot", "unit": None})
-    groups.offer_column(inputs)
+    groups_view.offer_column(inputs)
     return inputs.code("estimate", **question.options)
 
 

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from quantlab import words
 from quantlab.analyses.accuracy import TITLES
 from quantlab.arrays import FloatArray
-from quantlab.plots import dot_plots, groups, style
+from quantlab.plots import dot_plots, group_figures, style
 
 _WRITTEN = 12
 """With more classes, the cells of a matrix are too small for their numbers."""
@@ -20,7 +20,7 @@ def class_shares(table: pd.DataFrame) -> go.Figure:
     """The raw share of each class beside the corrected one. With groups, one bar of classes for each group."""
     if table.attrs.get("by"):
         return _by_group(dot_plots.with_group(table))
-    return groups.shares(table, "class", title="Share of the rows")
+    return group_figures.shares(table, "class", title="Share of the rows")
 
 
 def _by_group(table: pd.DataFrame) -> go.Figure:

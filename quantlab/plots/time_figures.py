@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from quantlab.counts.periods import Periods
-from quantlab.plots import groups, style
+from quantlab.plots import group_figures, style
 
 _ALARMS = {
     "changed": ("The share has changed", style.BIAS),
@@ -32,12 +32,12 @@ def series(
 ) -> go.Figure:
     """`raw` by period, and any `value` as a line with its band. `reference` has an entry for each of those rows."""
     periods: Periods = table.attrs["periods"]
-    is_share, (places, xaxis) = table.attrs.get("bounds") is None, groups.time_axis(periods)
-    rows, x = groups.along_time(table.assign(reference=reference), periods)
+    is_share, (places, xaxis) = table.attrs.get("bounds") is None, group_figures.time_axis(periods)
+    rows, x = group_figures.along_time(table.assign(reference=reference), periods)
     lines = {"mode": "lines+markers" if len(table) <= 120 else "lines", "marker": style.RAW.marker(6)}
     traces = [style.line(x, rows["raw"].to_numpy(float), style.RAW.line(1.5), name="Raw") | lines]
     if "value" in rows:
-        traces.insert(0, groups.band(x, rows["low"].to_numpy(float), rows["high"].to_numpy(float)))
+        traces.insert(0, group_figures.band(x, rows["low"].to_numpy(float), rows["high"].to_numpy(float)))
         traces.append(style.line(x, rows["value"].to_numpy(float), style.CORRECTED.line(3), name=name))
     if corrected is not None:
         at, values = places[periods.places(corrected["group"])], corrected["value"].to_numpy(float)

@@ -1,7 +1,7 @@
 """The best threshold for F1 is not the best for counting, and the best moves with prevalence."""
 
 from quantlab import words
-from quantlab.plots.lessons import two_optima
+from quantlab.plots.lesson_figures import two_optima
 from quantlab.simulation.classifier import Classifier
 from quantlab.simulation.lessons import tuning
 from quantlab.ui import controls

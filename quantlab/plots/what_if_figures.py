@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from quantlab import theory
 from quantlab.analyses.what_if import Carried
 from quantlab.plots import style
-from quantlab.plots.theory import NAMES
+from quantlab.plots.surface_figures import NAMES
 
 
 def window(rates: Carried) -> dict[str, tuple[float, float]]:

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from quantlab.analyses.rollups.rollup_result import Rollup
 from quantlab.plots import style
-from quantlab.plots.estimate import IntervalRow, side_by_side
+from quantlab.plots.estimate_figures import IntervalRow, side_by_side
 
 _LOOKS = {
     "truth": style.TRUTH,

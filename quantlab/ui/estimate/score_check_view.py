@@ -1,7 +1,7 @@
 """The Estimate page's check that the labelled rows' scores carry over to the target."""
 
 from quantlab.analyses.label_summary import mixture_of
-from quantlab.plots.score_mixture import mixture_figure
+from quantlab.plots.mixture_figures import mixture_figure
 from quantlab.ui import show
 from quantlab.ui.design_questions import Inputs
 from quantlab.ui.estimate.view import EstimateSettings, EstimateView

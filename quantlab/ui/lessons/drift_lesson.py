@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from quantlab import words
-from quantlab.plots.lessons import drifting_year
+from quantlab.plots.lesson_figures import drifting_year
 from quantlab.simulation.lessons import a_drifting_year, whole_matrix
 from quantlab.ui import controls
 from quantlab.ui.lessons.lesson import Lesson, LessonPicture

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from quantlab.analyses import judges
-from quantlab.plots import explaining
+from quantlab.plots import regression_figures
 from quantlab.ui import fields, show, snippets
 from quantlab.ui.cache import remembered
 from quantlab.ui.data_entry import cards
@@ -31,7 +31,7 @@ def judges_view(question: EstimateSettings) -> str:
         return inputs.code("estimate", **question.options)
     table = remembered(("judges", inputs.key), lambda: judges.judge_table(inputs.study), "Trying each judge")
     show.remark(show.text(judges.headline(table)))
-    show.figure(explaining.judges(table), "Each judge, and all together")
+    show.figure(regression_figures.judges(table), "Each judge, and all together")
     shares = () if inputs.study.outcome == "rating" else ("raw", "value", "low", "high", "raw_error")
     show.table(table, "Judges", shares=shares)
     settings = {name: value for name, value in inputs.options.items() if name != "threshold"}
