@@ -70,9 +70,14 @@ class _Repeated(argparse.Action):
     """A flag that names one more column or class each time that it is given."""
 
     def __call__(self, parser: object, namespace: object, values: Any, option_string: object = None) -> None:
-        earlier = getattr(namespace, self.dest)
-        names = [earlier] if isinstance(earlier, str) else earlier or []
+        names = _so_far(namespace, self.dest)
         setattr(namespace, self.dest, [*names, values] if any(names) and values else values)
+
+
+def _so_far(namespace: object, dest: str) -> list[str]:
+    """The names from earlier uses of a flag."""
+    earlier = getattr(namespace, dest)
+    return [earlier] if isinstance(earlier, str) else earlier or []
 
 
 def exists(text: str) -> bool:
@@ -98,7 +103,8 @@ class _Names(argparse.Action):
     """Several words are the names themselves. One word is "all", or names with commas between."""
 
     def __call__(self, parser: object, namespace: object, values: Any, option_string: object = None) -> None:
-        setattr(namespace, self.dest, values if len(values) > 1 else values[0])
+        names = [*_so_far(namespace, self.dest), *values]
+        setattr(namespace, self.dest, names if len(names) > 1 else names[0])
 
 
 def add_files(parser: argparse.ArgumentParser) -> None:
@@ -148,7 +154,7 @@ def add_design(parser: argparse.ArgumentParser) -> None:
         "from the rows being counted (random), or from those by verdict or score band (by-prediction)",
     )
     add_bands(parser)
-    parser.add_argument("--confidence-level", type=float, default=0.95, help="default: %(default)s")
+    parser.add_argument("--confidence-level", type=share, default=0.95, help="default: %(default)s")
 
 
 def add_replicates(parser: argparse.ArgumentParser) -> None:
@@ -198,3 +204,11 @@ def how_to_answer(asked: AmbiguousInput) -> str:
     typed = " | ".join(choice if re.fullmatch(r"\S+", choice) else f'"{choice}"' for choice in choices)
     exact = " | --exact" if name in ("positives", "negatives") and "exact" in asked.question else ""
     return f"Answer with {flag(name)} {typed or 'NUMBER'}{exact}"
+
+
+def share(text: str) -> float:
+    """The type of a flag that takes a share, which may be typed in percent."""
+    try:
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is no number, such as 0.8 or 80%") from None

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from quantlab import words
+from quantlab.cli.flags import share
 from quantlab.cli.output import say
 from quantlab.errors import InputError
 from quantlab.intervals import Interval
@@ -24,15 +25,8 @@ def add_gate(parser: argparse.ArgumentParser) -> None:
         "tell or gives no estimate, and 2 for bad input. A table's intervals are read together. X is a share "
         "(0.8 or 80%), a rating, or a difference of two.",
     )
-    group.add_argument("--fail-under", type=_limit, metavar="X", help="the least value that is good")
-    group.add_argument("--fail-over", type=_limit, metavar="X", help="the most that is good")
-
-
-def _limit(text: str) -> float:
-    try:
-        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is no number, such as 0.8 or 80%") from None
+    group.add_argument("--fail-under", type=share, metavar="X", help="the least value that is good")
+    group.add_argument("--fail-over", type=share, metavar="X", help="the most that is good")
 
 
 def is_gated(args: argparse.Namespace) -> bool:

@@ -33,7 +33,8 @@ class TypedRows:
 
     def model(self, y: str | None, x: Sequence[str]) -> dict[str, Any]:
         """The arguments `y` and `x`. The label is the outcome, or else the first covariate."""
-        return {"y": y or self.label, "x": list(x) if y in (None, self.label) else [self.label, *x]}
+        outcome, *covariates = columns_named(self.rows, "x", [y or self.label, *x])
+        return {"y": outcome, "x": covariates if outcome == self.label else [self.label, *covariates]}
 
 
 def typed_file(

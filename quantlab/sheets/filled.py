@@ -102,7 +102,9 @@ class FilledSheet(Card):
     @property
     def reading(self) -> Reading:
         """How the target was read, so that another file can be read to match."""
-        return self.match.file.reading if self.match else Reading(parts={}, answers=self.latest.answers)
+        if self.match:
+            return self.match.file.reading
+        return Reading(parts={}, answers=self.latest.answers, choices={"positive": self.latest.classes})
 
     @property
     def regrouping(self) -> dict[str, Any]:

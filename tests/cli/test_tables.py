@@ -117,3 +117,44 @@ def test_what_is_written_reads_back_with_the_same_names(cli, ending):
         assert set(readers[ending](f"out{ending}")["outlet"]) == {"=south", "north"}
     else:
         assert "'=south" in set(pd.read_csv(f"out{ending}", sep=None, engine="python")["outlet"])
+
+
+def test_shares_may_be_typed_in_percent(cli):
+    plan = "plan --tpr {} --fpr {} --prevalence {} --margin {} --confidence-level {} -n 5000"
+    typed = cli(*plan.format("85%", "10%", "20%", "3%", "90%").split())
+    assert typed[0] == 0 and typed == cli(*plan.format(0.85, 0.1, 0.2, 0.03, 0.9).split())
+
+
+def test_columns_may_be_typed_in_any_letter_case(cli, tmp_path):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"Firm": np.arange(600) // 3, "pred": rng.integers(0, 2, 600)})
+    rows = rows.assign(Sector=rows["Firm"] % 2, label=rows["pred"].where(rng.random(600) < 0.9, 0))
+    rows.assign(label=rows["label"].where(rows["Firm"] < 100)).to_csv(
+        file := tmp_path / "rows.csv", index=False
+    )
+    for command in ("regress {} --x {}", "rollup {} --group Firm Sector --labelled entities --by {}"):
+        exact, lower = (
+            cli(*command.format(file, name).split(), "--sampling", "random") for name in ("Sector", "sector")
+        )
+        assert exact[0] == 0 and lower == exact
+
+
+def test_a_rollup_by_sector_that_cannot_be_made_is_refused(cli, tmp_path):
+    rows = pd.DataFrame({"firm": np.arange(90) // 3, "pred": [0, 1, 0] * 30, "label": [0, 1, 1] * 30})
+    rows.assign(sector=rows["firm"] % 2, w=rows["firm"] + 1).to_csv(
+        file := tmp_path / "rows.csv", index=False
+    )
+    status, _, error = cli(
+        *f"rollup {file} --group firm sector --by sector --weight w --labelled rows --sampling random".split()
+    )
+    assert status == 2 and "weights" in error
+
+
+def test_a_repeated_flag_adds_to_its_list(cli, tmp_path):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.integers(0, 2, (200, 5)), columns=["a", "b", "pred", "other", "label"])
+    rows.to_csv(file := tmp_path / "rows.csv", index=False)
+    for command, flag, names in (("regress", "--x", ["a", "b"]), ("judges", "--judges", ["pred", "other"])):
+        start = command, str(file), "--sampling", "random"
+        once = cli(*start, flag, *names)
+        assert once[0] == 0 and cli(*start, flag, names[0], flag, names[1]) == once

@@ -257,3 +257,10 @@ def test_a_mistyped_label_is_traced_to_its_sheet_and_row():
 def test_a_question_keeps_decimal_commas_apart():
     with pytest.raises(ql.AmbiguousInput, match=r"'Risk' \(8,7; 26,3; 35,4\)"):
         ql.load("Risk;truth\n8,7;no\n26,3;yes\n35,4;no\n")
+
+
+def test_a_sheet_alone_is_set_against_other_scored_rows():
+    rows = pd.DataFrame({"item": range(200), "score": [0.1, 0.2, 0.6, 0.9] * 50})
+    sheet = ql.draw_sheet(rows, 20).assign(label=[0, 1] * 10)
+    other = ql.load(sheet, against=rows[:102]).against[""].target
+    assert other.counts() == ql.Counts(flagged=50, total=102)

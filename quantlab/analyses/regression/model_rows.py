@@ -24,7 +24,7 @@ def is_numeric(column: pd.Series) -> bool:
 def plain_column(column: pd.Series) -> pd.Series:
     """Numbers as floats, dates as years with a fraction, and anything else as categories."""
     if column.dtype.kind == "M":
-        column = column.dt.year + (column.dt.dayofyear - 1) / (365 + column.dt.is_leap_year)
+        column = column.dt.year + (column.dt.day_of_year - 1) / (365 + column.dt.is_leap_year)
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.cat.remove_unused_categories()
     if column.dtype.kind in "biuf" or pd.api.types.infer_dtype(column) in ("boolean", "integer", "floating"):

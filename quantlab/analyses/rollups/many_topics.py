@@ -99,10 +99,8 @@ def all_topics(
     outcomes = list(each_topic(parts, progress, universe=roster.table, by=by, **options))
     if by is None:
         return topic_table(outcomes)
-    tables = [_with_topic(topic, outcome) for topic, outcome in outcomes]
-    table = pd.concat(tables, ignore_index=True)
-    table.attrs = {"kind": "rollup topics", "by": (by,)}
-    return table
+    tables = [_with_topic(topic, by, outcome) for topic, outcome in outcomes]
+    return _unless_all_fail(pd.concat(tables, ignore_index=True), (by,))
 
 
 def _from_entity_labels(
@@ -123,9 +121,9 @@ def _from_entity_labels(
     return table
 
 
-def _with_topic(topic: str, outcome: Any) -> pd.DataFrame:
+def _with_topic(topic: str, by: str, outcome: Any) -> pd.DataFrame:
     if isinstance(outcome, InputError):
-        return pd.DataFrame([topic_row(topic, outcome)])
+        return pd.DataFrame([{"topic": topic, by: ""} | topic_row(topic, outcome)])
     table = outcome.assign(
         method=outcome.attrs["method"], error="", warnings=" ".join(outcome.attrs["warnings"])
     )
@@ -202,12 +200,16 @@ def _lenders(parts: Mapping[str, Part], options: Mapping[str, Any]) -> dict[str,
 
 
 def topic_table(outcomes: Iterable[tuple[str, Outcome]]) -> pd.DataFrame:
-    """One row a topic. If all topics fail for one reason, that is raised."""
-    table = pd.DataFrame([topic_row(*outcome) for outcome in outcomes])
+    """One row a topic."""
+    return _unless_all_fail(pd.DataFrame([topic_row(*outcome) for outcome in outcomes]), ())
+
+
+def _unless_all_fail(table: pd.DataFrame, by: tuple[str, ...]) -> pd.DataFrame:
+    """The table of topics as a result. If all of them fail for one reason, that is raised."""
     if table["method"].eq("").all() and table["error"].nunique() == 1:
         raise InputError(table["error"].iloc[0])
     table = table.astype({"universe": "Int64"})
-    table.attrs = {"kind": "rollup topics", "by": ()}
+    table.attrs = {"kind": "rollup topics", "by": by}
     return table
 
 

@@ -8,6 +8,7 @@ from quantlab.analyses.rollups.from_rows import LABELLED
 from quantlab.cli.flags import (
     add_bands,
     add_reading_flags,
+    share,
 )
 from quantlab.cli.inputs import files_named, read_files
 from quantlab.cli.output import add_json, add_report, emit, save, say
@@ -27,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "target", metavar="TARGET", nargs="?", help="the rows to count, or two counts such as 400/1000"
     )
-    parser.add_argument("--margin", type=float, help="half the interval's width: 0.02 for ±2 points")
+    parser.add_argument("--margin", type=share, help="half the interval's width: 0.02 for ±2 points")
     parser.add_argument("--budget", type=int, help="or the number of labels to add")
     parser.add_argument(
         "--pilot",
@@ -41,16 +42,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what the margin is for: all the rows, every group, or every difference between groups",
     )
     parser.add_argument("--sampling", choices=SAMPLINGS, help="how those were chosen")
-    parser.add_argument("--tpr", type=float, help="without a pilot: the true positive rate, as a guess")
-    parser.add_argument("--fpr", type=float, help="and the false positive rate")
-    parser.add_argument("--prevalence", type=float, help="the true share to plan for")
+    parser.add_argument("--tpr", type=share, help="without a pilot: the true positive rate, as a guess")
+    parser.add_argument("--fpr", type=share, help="and the false positive rate")
+    parser.add_argument("--prevalence", type=share, help="the true share to plan for")
     parser.add_argument("-n", "--n", type=int, help="without a target: its number of rows")
     parser.add_argument(
         "--labelled", choices=LABELLED, default="rows", help="what gets a label (default: rows)"
     )
     parser.add_argument("--threshold", type=float, help="rows with a score above this are flagged")
     add_bands(parser)
-    parser.add_argument("--confidence-level", type=float, default=0.95, help="default: %(default)s")
+    parser.add_argument("--confidence-level", type=share, default=0.95, help="default: %(default)s")
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="write the rows to label to this .xlsx or .csv file"
     )

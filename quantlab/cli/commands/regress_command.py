@@ -15,7 +15,9 @@ from quantlab.errors import InputError
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_files(parser)
     add_design(parser)
-    parser.add_argument("--x", nargs="+", default=[], metavar="COLUMN", help="the covariates")
+    parser.add_argument(
+        "--x", nargs="+", action="extend", default=[], metavar="COLUMN", help="the covariates"
+    )
     parser.add_argument(
         "--y", metavar="COLUMN", help="the outcome (default: the label; otherwise that is a covariate)"
     )

@@ -11,7 +11,9 @@ from quantlab.cli.flags import (
 from quantlab.cli.inputs import analysis_options, loaded
 from quantlab.cli.output import add_output, emit, emit_shown, in_units, save
 from quantlab.cli.progress import progress_bar
+from quantlab.counts import Tally
 from quantlab.counts.parts import single
+from quantlab.loading import Loaded
 from quantlab.study import SCOPES
 
 
@@ -68,7 +70,7 @@ def run(args: argparse.Namespace) -> None:
         emit(args, result)
         return
     with progress_bar("Topics") as advance:
-        options |= {"by": args.by, "entity_labels": found.entity_labels}
+        options |= {"by": args.by and _as_spelled(args.by, found), "entity_labels": found.entity_labels}
         table = all_topics(parts, lambda done, total: advance(done / total), **options)
     table = table if only is None else table[table["topic"] == single(parts, only)[0]]
     said = [
@@ -82,3 +84,15 @@ def run(args: argparse.Namespace) -> None:
     shown = in_units(table[[*keys, "universe", "raw", "value", "low", "high", "method"]])
     shown["value"] = shown["value"].mask(table["is_range"], "a range")
     emit_shown(args, table, shown, said)
+
+
+def _as_spelled(column: str, found: Loaded) -> str:
+    """A column's name in the letter case of the list of entities, or of the rows."""
+    tables = [part.target.group_columns() for part in found.parts.values() if isinstance(part.target, Tally)]
+    tables += [] if found.universe is None else [found.universe]
+    names = [str(name) for table in tables for name in table]
+    return (
+        column
+        if column in names
+        else {name.casefold(): name for name in names}.get(column.casefold(), column)
+    )

@@ -10,6 +10,7 @@ from quantlab.analyses.thresholds.rules import rule, rule_if_needed
 from quantlab.cli.flags import (
     add_bands,
     add_files,
+    share,
 )
 from quantlab.cli.inputs import loaded
 from quantlab.cli.output import emit, save
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_files(parser)
     parser.add_argument(
         "--prevalence",
-        type=float,
+        type=share,
         nargs="+",
         required=True,
         metavar="P",
@@ -35,10 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     for name in ("precision", "recall"):
         parser.add_argument(
-            f"--min-{name}", type=float, metavar="SHARE", help=f"the least {name} on new rows"
+            f"--min-{name}", type=share, metavar="SHARE", help=f"the least {name} on new rows"
         )
     parser.add_argument(
-        "--confidence-level", type=float, default=0.95, help="how sure the floors are (default: %(default)s)"
+        "--confidence-level", type=share, default=0.95, help="how sure the floors are (default: %(default)s)"
     )
     parser.add_argument("--target", dest="target_file", metavar="TARGET", help="the same as TARGET")
     parser.add_argument("--sampling", choices=SAMPLINGS, help="how the labelled rows were chosen")

@@ -18,7 +18,7 @@ def rates_and_sizes(inversion: Inversion) -> tuple[FloatArray, FloatArray]:
     """α and β; and how many independent labels of equal weight would measure each as well."""
     found = [(inversion.in_classes(_FLAGGED, mix=np.eye(2)[[label]]), label) for label in (1, 0)]
     return (
-        np.array([moments.mean[0, label] for moments, label in found]),
+        np.clip([moments.mean[0, label] for moments, label in found], 0, 1),  # Sums may round past 1.
         np.array([moments.size[0, label] for moments, label in found]),
     )
 
