@@ -26,6 +26,13 @@ def several(text: str) -> tuple[float, ...]:
         raise InputError("Type numbers with spaces between them, such as 0.1 0.5.") from None
 
 
+def scale(text: str) -> tuple[float, ...]:
+    """The two ends of a rating scale."""
+    if len(ends := several(text)) != 2:
+        raise InputError("Type the lowest and the highest rating, such as 1 5.")
+    return ends
+
+
 def amount(text: str) -> float:
     """A size in any unit, which may have commas or spaces between its thousands."""
     whole, point, decimals = text.strip().partition(".")

@@ -158,3 +158,24 @@ def test_two_halves_of_a_sheet_with_only_the_positives_marked_take_one_answer(ow
     first, second = ql.rank(filled.rows, **filled.design)["group"][:2]
     gap = ql.difference(filled.rows, groups=(first, second), **filled.design)
     assert answers(own)[0].startswith(first) and words.points(gap.low, signed=True) in words_on(own)
+
+
+@pytest.mark.parametrize("labels", [0, 40])
+def test_systems_may_be_crossed_with_another_column(own, labels):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(
+        {"id": np.arange(400) // 2, "model": ["a", "b"] * 200, "judge": rng.integers(0, 2, 400)}
+    )
+    rows = rows.assign(
+        lang=np.where(rows["id"] % 2, "en", "de"), human=rows["judge"].where(rows["id"] < labels)
+    )
+    page = upload(own, "rows.csv", rows.dropna(axis=1, how="all").to_csv(index=False).encode(), "target")
+    page = press(chosen(page, "random") if labels else page, "Change")
+    assert "'en'" in answers(say(page, "Role of lang", "group+"))[0]
+
+
+def test_one_end_of_a_scale_is_not_taken_for_both(own):
+    rows = pd.DataFrame({"id": np.arange(60) // 2, "model": ["a", "b"] * 30, "judge": [1, 2, 3, 4, 5] * 12})
+    page = press(reply(upload(own, "rows.csv", rows.to_csv(index=False).encode(), "target"), "1 5"), "Change")
+    labelled(page.text_input, "Lowest and highest rating").set_value("2").run()
+    assert not page.exception and "such as 1 5" in words_on(page)

@@ -97,8 +97,8 @@ def _agreement(question: RankArguments) -> pd.DataFrame:
     found = question.found
     key = "agreement", found.study.validation, *question.options.items()
     table = remembered(key, lambda: agreement_table(found.study))
-    places = {name: at for at, name in enumerate(found.names[found.order])}
-    return table.sort_values("group", key=lambda names: names.map(places), ignore_index=True)
+    places = found.names[found.order].get_indexer(table.set_index(list(table.attrs["by"])).index)
+    return table.iloc[places.argsort()].reset_index(drop=True)
 
 
 def tables(question: RankArguments) -> None:
@@ -108,7 +108,10 @@ def tables(question: RankArguments) -> None:
     with show.folded("Tables"):
         if not found.is_corrected:
             show.table(
-                found.table[["group", "raw"]], "Uncorrected ranking", shares=shares, headings=_HEADINGS
+                found.table[[*found.table.attrs["by"], "raw"]],
+                "Uncorrected ranking",
+                shares=shares,
+                headings=_HEADINGS,
             )
             return
         show.table(found.table, "Ranking", shares=shares, headings=_HEADINGS)

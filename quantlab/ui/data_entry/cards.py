@@ -176,7 +176,7 @@ def _options(own: UserData, upload: Upload, report: FileReport, key: int) -> Non
             shown = bounds if isinstance(bounds, str) else "{:g} {:g}".format(*bounds)
             keep = partial(_change_one, own, upload, "bounds")
             fields.parsed(
-                "Lowest and highest rating", f"bounds_{key}", shown, number_text.several, keep, width=200
+                "Lowest and highest rating", f"bounds_{key}", shown, number_text.scale, keep, width=200
             )
 
 

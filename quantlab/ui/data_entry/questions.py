@@ -88,7 +88,7 @@ def _control(asked: AmbiguousInput, keep: Callable[[Any], None], samples: dict[A
         fields.choice(question, name, safe, None, keep, captions=captions)
     if asked.argument == "bounds":
         label = "Or type the lowest and the highest rating" if titles else question
-        fields.parsed(label, f"{name}_typed", "", number_text.several, keep, placeholder="1 5", width=320)
+        fields.parsed(label, f"{name}_typed", "", number_text.scale, keep, placeholder="1 5", width=320)
     elif not titles:
         kind = ANSWERS[asked.argument].type if asked.argument in ANSWERS else float
         parsers: dict[object, Any] = {"bands": number_text.several, "threshold": number_text.number, str: str}
