@@ -50,6 +50,8 @@ def metrics_fit(study: Study) -> Fit:
         raise InputError(
             "Metrics for each group need labels from each group. Give the labelled rows their group."
         )
+    if not study.target.with_output.total:
+        raise InputError("The classifier gave no output for any of the rows, so it has no metrics.")
     study, counted = with_all_classes(study) or (study, 1 if study.outcome == "share" else None)
     kind = np.arange(len(study.classes))
     if counted is None:

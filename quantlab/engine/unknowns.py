@@ -57,8 +57,11 @@ def _completed(rows: Tally, label: Numbers) -> Tally:
     unsure = rows.label == UNSURE
     if not unsure.any():
         return rows
-    if rows.bounds is None:
-        return rows.with_cells(label=np.where(unsure, label, rows.label).astype(np.int64))
-    return rows.with_cells(
-        label=np.where(unsure, 0, rows.label), rating=np.where(unsure, label, rows.keys["rating"])
-    )
+    given = {"label": label} if rows.bounds is None else {"label": 0, "rating": label}
+    keys = {
+        key: np.where(unsure, value, rows.keys[key]).astype(rows.keys[key].dtype)
+        for key, value in given.items()
+    }
+    return replace(
+        rows, keys={**rows.keys, **keys}, all_classes=None
+    )  # Cell for cell, so no group loses its place.

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from quantlab import words
 from quantlab.arrays import FloatArray, IntArray, ratio
 from quantlab.counts import NO_OUTPUT, UNLABELLED, Tally
 from quantlab.counts.names import positions
@@ -119,6 +120,10 @@ def _check_groups(request: PlanRequest) -> None:
     if rows.outcome == "classes":
         raise InputError(
             f"The question {question!r} cannot be planned with classes. Count one class instead."
+        )
+    if (weightless := rows.add_up(rows.mass, "group") == 0).any():
+        raise InputError(
+            f"Every row of {words.listed(rows.groups[weightless])} has a weight of 0. Leave those rows out."
         )
     if question == "groups":
         return

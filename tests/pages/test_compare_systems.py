@@ -178,4 +178,4 @@ def test_one_end_of_a_scale_is_not_taken_for_both(own):
     rows = pd.DataFrame({"id": np.arange(60) // 2, "model": ["a", "b"] * 30, "judge": [1, 2, 3, 4, 5] * 12})
     page = press(reply(upload(own, "rows.csv", rows.to_csv(index=False).encode(), "target"), "1 5"), "Change")
     labelled(page.text_input, "Lowest and highest rating").set_value("2").run()
-    assert not page.exception and "such as 1 5" in words_on(page)
+    assert not answers(page) and "lowest and the highest" in plain(page.main.radio[0].label)

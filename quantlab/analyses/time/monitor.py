@@ -77,7 +77,11 @@ def monitor_table(series: Series) -> pd.DataFrame:
     titles, said = np.array(list(series.periods.titles.values())), series.doubts
     if trusted and (missing := np.isnan(limits.interval.value)).any():
         said += (
-            Diagnostic(PeriodCode.NO_VALUE, {"periods": words.listed(titles[missing], most=3)}, is_note=True),
+            Diagnostic(
+                PeriodCode.NO_VALUE,
+                {"periods": words.listed(titles[missing], most=3)},
+                is_note=not missing.all(),
+            ),
         )
     if drift and not series.labels.any():
         said += (Diagnostic(PeriodCode.NO_DATED_LABELS, {"drift": f"{drift:.2g}"}),)
@@ -118,7 +122,7 @@ def _own_shares(series: Series, drift: float) -> Limits:
                 np.where(own, own.cumsum() - 1, -1), 1.0 * own, period
             )
             found[:, own] = *fit.interval, fit.interval.width / (2 * z_value(level))
-        if (rest := inside & np.isnan(found[0]) & (series.mass > 0)).any():
+        if (rest := inside & np.isnan(found[0])).any():
             fit = replace(series, study=by_verdict).carried_fit(
                 np.where(rest, rest.cumsum() - 1, -1), 1.0 * rest, drift, start
             )

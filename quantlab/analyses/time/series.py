@@ -67,7 +67,13 @@ def series_of(validation: Validation | None, target: Target | None, **options: A
     if study.outcome == "classes":
         study.validation.require_yes_or_no("A share over time")
     ask_before_pooling(study)
-    return Series(study, rows.periods)
+    series = Series(study, rows.periods)
+    if (weightless := series.mass == 0).any():
+        titles = words.listed(np.array(list(rows.periods.titles.values()))[weightless], most=3)
+        raise InputError(
+            f"Every row of {titles} has a weight of 0, so there is no share. Leave those rows out."
+        )
+    return series
 
 
 @dataclass(frozen=True)

@@ -42,4 +42,4 @@ def sizes_by_threshold(study: Study, thresholds: FloatArray) -> FloatArray:
     sides = (labelled_side(study, np.eye(2)[1 * rows.is_flagged(cut)]) for cut in thresholds[measured])
     sizes = np.column_stack([rates_and_sizes(replace(inversion, labelled=side))[1] for side in sides])
     before, after = np.searchsorted(measured, every, "right") - 1, np.searchsorted(measured, every)
-    return np.asarray(np.minimum(sizes[:, before], sizes[:, after]))
+    return np.asarray(np.minimum(sizes[:, before], sizes[:, after]).clip(1))  # One cluster counts as one row.
