@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
-from scipy.special import expit, roots_hermitenorm
+from scipy.special import expit, logit, roots_hermitenorm
 
 import quantlab as ql
 from benchmarks.common import best_time, print_table, real_data, run_parts
@@ -19,7 +19,7 @@ from quantlab.simulation.classifier import Classifier
 from quantlab.simulation.companies import Scenario
 
 CLASSIFIER = Classifier(tpr=0.85, fpr=0.02)
-KINDS = ("independent", "beta", "zero-inflated", "logit-normal")
+KINDS = ("independent", "beta", "zero-inflated", "logit-normal", "thinner when long", "denser when long")
 PREVALENCES = (0.02, 0.1, 0.4)
 ERRORS = ("even", "shifted", "boilerplate")
 """Alike in all entities; each entity's scores shifted by half a standard deviation; or, in a twentieth of the
@@ -27,8 +27,12 @@ entities, the negatives' scores raised by one and a half."""
 ENTITIES, LABELLED, LABELS = 1000, 200, 500
 
 
-def rates(kind, p, size, rng):
-    """Each entity's own rate of positives, with mean `p`."""
+def rates(kind, p, lengths, rng):
+    """Each entity's own rate of positives, with mean `p`; or with that mean at 10 rows, where it goes with length."""
+    size = len(lengths)
+    if kind.endswith("when long"):  # correlation 0.1
+        power = -0.7 if kind.startswith("thinner") else 0.7
+        return expit(logit(rng.beta(9 * p, 9 * (1 - p), size)) + power * np.log(lengths / 10))
     if kind == "beta":  # correlation 0.3
         return rng.beta(p * 7 / 3, (1 - p) * 7 / 3, size)
     if kind == "zero-inflated":  # positives in a fifth of the entities, or as few more as `p` allows
@@ -47,7 +51,7 @@ def rows(kind, p, size, rng, errors="even", first=0, longer=1):
     entity = np.repeat(
         np.arange(size), longer * (1 + rng.choice(len(chances), size, p=chances / chances.sum()))
     )
-    label = rng.random(len(entity)) < rates(kind, p, size, rng)[entity]
+    label = rng.random(len(entity)) < rates(kind, p, np.bincount(entity), rng)[entity]
     shift = {
         "even": np.zeros(size)[entity],
         "shifted": rng.normal(0, 0.5, size)[entity],

@@ -62,9 +62,10 @@ SENTENCES = {
         f"A floor on precision or recall holds in {out.span('precision|recall')} of runs. quantlab finds a threshold "
         f"in {out.span('quantlab', place=1)} of them, and MAPIE in {out.span('MAPIE', place=1)}."
     ),
-    "rollup whole_entities matrix --repeats 40": lambda out: (
-        f"A rollup from whole entities covers {out.span('even|shifted|boilerplate', table='whole')} of 40 runs, and "
-        f"the range from a matrix {out.span('even|shifted|boilerplate', table='matrix')}."
+    "rollup whole_entities single_rows matrix --repeats 40": lambda out: (
+        f"A rollup from whole entities covers {out.span('even|shifted|boilerplate', table='whole')} of 40 runs, one "
+        f"from single rows {out.span('even|shifted|boilerplate', table='single')}, and the range from a matrix "
+        f"{out.span('even|shifted|boilerplate', table='matrix')}."
     ),
     "entities": lambda out: (
         f"After a search, labels of entities cover {out.span('search finds.*')}. Of 300 topics, "

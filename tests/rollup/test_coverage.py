@@ -41,6 +41,13 @@ def test_clustered_false_positives_are_not_taken_for_true_ones(source, widest, e
     assert found["covers"] > 0.8 and found["width"] < widest and not found["none"]
 
 
+@pytest.mark.parametrize("kind", ["thinner when long", "denser when long"])
+@pytest.mark.parametrize(("source", "widest"), [("matrix", 0.25), ("single rows", 0.06)])
+def test_the_share_of_positive_rows_may_go_with_an_entitys_length(source, widest, kind):
+    found = benchmark.cell(source, kind, 0.4, "even", 6)
+    assert found["covers"] > 0.8 and found["width"] < widest
+
+
 def test_labels_drawn_by_score_on_real_posts(real_data):
     result = benchmark.by_prediction(
         pd.read_csv(real_data / "forum_posts_rollup.csv"), np.random.default_rng(0)

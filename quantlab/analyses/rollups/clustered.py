@@ -1,6 +1,7 @@
 """The correction for rows that cluster: `EntityLikelihood`, fitted to the target's outputs and the labels together."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from itertools import product
 
@@ -42,7 +43,9 @@ def clustered(study: Study, entities: Entities) -> EntityFit:
     fuller = most_likely(model, np.array([[*best, *each] for each in extras]))
     patterns = entities.patterns
     chunks = np.array_split(patterns.rows, len(patterns.rows) // 10_000 + 1)
-    chance = np.concatenate([EntityLikelihood(seen._replace(rows=rows), best).chance for rows in chunks])
+    chance = np.concatenate(
+        [EntityLikelihood(replace(seen, rows=rows, of_any_length=0), best).chance for rows in chunks]
+    )
     value = float(chance @ patterns.count)
     off = value - float(model(best).positives)  # The search may have had only a sample of the patterns.
     low, high = limit(model, fuller, -1, z), limit(model, fuller, 1, z)
@@ -57,11 +60,15 @@ def clustered_share(study: Study, entities: Entities) -> float:
 
 
 def first_guesses(study: Study, entities: Entities) -> FloatArray:
-    """The observed shares, kept away from 0 and 1, at a few kinds of clustering."""
+    """The observed shares, kept away from 0 and 1, at a few kinds of clustering.
+
+    Fewer flags in long entities may mean fewer positives or a lower shift, and the likelihood can have a peak for
+    each. So the guesses span the slope g.
+    """
     predictive = np.nanmean(predictive_draws(study, entities, 200, np.random.default_rng(0)), 0)
     onward = onward_shares(entities.count @ entities.rows.sum(1)[:, 1:] + 0.5)
     shares = np.clip([*predictive, *onward], 1e-6, 1 - 1e-6)
-    kinds = [(r, z, 0.02) for r in (0.01, 0.1, 0.4) for z in (0.3, 0.9)]
+    kinds = product((0.01, 0.1, 0.4), (0.3, 0.9), [0.02], (0.3, 0.4, 0.5, 0.6, 0.7), [0.5])  # r, z, s, g, h
     return np.array([[*kind, *shares] for kind in kinds])
 
 
