@@ -203,7 +203,7 @@ def test_a_question_that_cannot_be_planned_is_named(rows, reading, options, mess
 
 def test_marks_off_the_scale_or_among_no_class_are_refused():
     for rows, reading, mark, message in [
-        (RATED, {"bounds": (1, 5)}, "6", "no rating on its scale: '6'. Write each row's rating, from 1 to 5"),
+        (RATED, {"bounds": (1, 5)}, "6", r"on its scale: '6' \(first at quantlab_order 1\). .* 1 to 5"),
         (LAND, {"classes": "all"}, "town", "name no class: 'town'"),
     ]:
         with pytest.raises(ql.InputError, match=message):
