@@ -6,6 +6,7 @@ from benchmarks.common import ROOT
 from benchmarks.printed_tables import Printed
 
 PAGE = ROOT / "docs/benchmarks.md"
+ERROR_KINDS = "even|shifted|boilerplate"
 SENTENCES = {
     "coverage grid": lambda out: (
         f"A share from plain rows is covered {out.span('mean coverage', rows='default')} of the time on average, and "
@@ -63,9 +64,10 @@ SENTENCES = {
         f"in {out.span('quantlab', place=1)} of them, and MAPIE in {out.span('MAPIE', place=1)}."
     ),
     "rollup whole_entities single_rows matrix --repeats 40": lambda out: (
-        f"A rollup from whole entities covers {out.span('even|shifted|boilerplate', table='whole')} of 40 runs, one "
-        f"from single rows {out.span('even|shifted|boilerplate', table='single')}, and the range from a matrix "
-        f"{out.span('even|shifted|boilerplate', table='matrix')}."
+        f"In 54 cases of 40 runs, a rollup from whole entities covers {out.span(ERROR_KINDS, table='whole')}, one "
+        f"from single rows {out.span(ERROR_KINDS, table='single')}, and the range from a matrix "
+        f"{out.span(ERROR_KINDS, table='matrix')}, at a width of "
+        f"{out.span(ERROR_KINDS, table='matrix', place=1)} points."
     ),
     "entities": lambda out: (
         f"After a search, labels of entities cover {out.span('search finds.*')}. Of 300 topics, "
