@@ -120,12 +120,16 @@ def _minimum(goals: Callable[[FloatArray], FloatArray], start: FloatArray, scale
         return {"fun": lambda y: at(*y)[0][i], "jac": lambda y: at(*y)[1][:, i].copy()}
 
     origin = np.zeros_like(start)
+    # Given as `bounds`, these make SciPy 1.13 warn whenever a step passes one by a rounding error.
+    box = scipy.optimize.LinearConstraint(
+        np.eye(len(start)), (EDGE - start) / scale, (1 - EDGE - start) / scale
+    )
+    further = [{"type": "ineq", **goal(1)}] if len(at(*origin)[0]) > 1 else []
     found = scipy.optimize.minimize(
         **goal(0),
         x0=origin,
         method="SLSQP",
-        bounds=np.stack([EDGE - start, 1 - EDGE - start], -1) / scale[:, None],
-        constraints=[{"type": "ineq", **goal(1)}] if len(at(*origin)[0]) > 1 else [],
+        constraints=[box, *further],
         options={"ftol": 1e-3},
     )
     return point(found.x)
