@@ -62,6 +62,5 @@ def _completed(rows: Tally, label: Numbers) -> Tally:
         key: np.where(unsure, value, rows.keys[key]).astype(rows.keys[key].dtype)
         for key, value in given.items()
     }
-    return replace(
-        rows, keys={**rows.keys, **keys}, all_classes=None
-    )  # Cell for cell, so no group loses its place.
+    # Cell for cell, so no group loses its place.
+    return replace(rows, keys={**rows.keys, **keys}, all_classes=None)

@@ -78,8 +78,14 @@ class Observations:
         )
 
     @cached_property
+    def places(self) -> IntArray:
+        """Where each pattern stands when they are listed by length, with those of any length last."""
+        of_any_length = np.arange(len(self.rows) - self.of_any_length, len(self.rows))
+        return np.concatenate([*self.by_length.patterns, of_any_length]).argsort()
+
+    @cached_property
     def row_shares(self) -> FloatArray:
-        """The share of the target's rows at each of those lengths."""
+        """The share of the target's rows at each length."""
         rows = np.array([self.entities[at] @ self.rows[at].sum((1, 2)) for at in self.by_length.patterns])
         return np.asarray(rows / rows.sum())
 
@@ -146,24 +152,23 @@ class EntityLikelihood:
         given_class = _shifted(joint, spread, shifts)
         no_level = np.ones_like(given_class[..., :1])
         at_nodes = np.stack([1 - rates, rates], -1)[..., None] * np.concatenate([no_level, given_class], -1)
-        self._by_length = [
+        self._mixtures = [
             _Mixture(seen.rows[patterns], each, weights)
             for each, patterns in zip(at_nodes, seen.by_length.patterns, strict=True)
         ]
         if seen.of_any_length:
             # A row drawn at random is from each length as often as the target's rows are.
             mixed = np.concatenate([share * weights for share in seen.row_shares], -1)
-            self._by_length.append(
+            self._mixtures.append(
                 _Mixture(seen.rows[-seen.of_any_length :], np.concatenate(at_nodes, -3), mixed)
             )
 
     def _in_order(self, parts: list[FloatArray]) -> FloatArray:
-        places = np.concatenate(self.seen.by_length.patterns).argsort()
-        return np.concatenate(parts, -1)[..., np.append(places, np.arange(len(places), len(self.seen.rows)))]
+        return np.concatenate(parts, -1)[..., self.seen.places]
 
     @property
     def log_chances(self) -> FloatArray:
-        return self._in_order([each.posterior[1] for each in self._by_length])
+        return self._in_order([each.posterior[1] for each in self._mixtures])
 
     @property
     def log_likelihood(self) -> FloatArray:
@@ -172,7 +177,7 @@ class EntityLikelihood:
     @cached_property
     def chance(self) -> FloatArray:
         """Each pattern's chance of being positive."""
-        return self._in_order([each.chance(self.seen.at_least) for each in self._by_length])
+        return self._in_order([each.chance(self.seen.at_least) for each in self._mixtures])
 
     @property
     def positives(self) -> FloatArray:
